@@ -96,6 +96,20 @@ def test_an_unread_page_opens_a_review():
             "It supplies: (a) 10 docks at $120.00 each; and (b) setup for $500.00.",
             ["docks: 10 120.00 1200.00", "setup: - 500.00 500.00"],
         ),
+        (
+            "Поставщик поставляет 10 столов по 300 руб. и 20 стульев по 100 руб.",
+            ["Столы: 10 300 3000.00", "Стулья: 20 100 2000.00"],
+        ),
+        (
+            "The Client shall pay £900 per month for cleaning and £40 per visit for gritting.",
+            ["Cleaning: - 900 900", "Gritting: - 40 -"],
+        ),
+        (
+            "Стоимость уборки офиса — 450 руб. в месяц.\nСтоимость мойки окон — 80 руб. за выезд.",
+            ["Уборка офиса: - 450 450", "Мойка окон: - 80 -"],
+        ),
+        ("|Cleaning|£450\n|Gritting|£120", ["Cleaning: - 450 450", "Gritting: - 120 120"]),
+        ("(a) Unit 4, 1,200 sq ft at £12.50, £15,000 a year", ["Unit 4: 1200 12.50 15000"]),
     ],
 )
 def test_a_list_gives_lines_however_it_is_set_out(text, wanted):
@@ -106,7 +120,13 @@ def test_a_list_gives_lines_however_it_is_set_out(text, wanted):
 @pytest.mark.parametrize(
     "text",
     [
-        "Поставщик поставляет 10 столов по 300 руб. и 20 стульев по 100 руб.",
+        "The forklift is sold for £12,000.",
+        "The price is twelve thousand pounds.",
+        "Цена договора составляет сто двадцать тысяч рублей.",
+        "Арендатор вносит 50 000 рублей ежемесячно.",
+        "Monthly retainer: USD 4,000",
+        "The Builder shall re-roof the barn in the Schedule for £18,500.",
+        TABLE + "Сборка — 200 руб.",
         "Товар:\n- Стол, цена 300 руб., всего 4 шт.",
         "Уборка офиса 30 000,00\nМытьё окон 5 000,00",
         "|Contract Sum|£12,000.00",
@@ -134,3 +154,38 @@ def test_a_total_of_something_else_or_of_a_longer_term_raises_no_question(clause
 
 def test_a_total_for_years_that_the_lines_do_not_meet_is_asked_about():
     assert contract("The Contract Price for the three-year term is £4,000.00." + TABLE)[1]
+
+
+def test_a_lump_sum_is_suggested_under_the_name_of_the_work():
+    _, (question,) = contract("""
+        1. The Contractor shall carry out the repair of the roof (the "Works").
+        2. The Contract Sum is £48,000.00.
+    """)
+    assert shown(question.suggested[0].values) == "Repair of the roof: - - 48000.00"
+
+
+def test_a_framework_contract_has_amounts_and_no_price():
+    text = "Товар поставляется по спецификациям.\nЗа курение на складе Поставщик платит 5 000 руб."
+    assert contract(text) == ([], [])
+
+
+def test_a_discount_on_a_whole_table_is_asked_about_with_the_lower_prices():
+    lines, (question,) = contract(TABLE + "Покупателю предоставляется скидка 10% на весь товар.")
+    assert [line.price for line in lines] == [300, 100]
+    assert [(op.values.price, op.values.sum) for op in question.suggested] == [
+        (270, 540),
+        (90, 360),
+    ]
+
+
+@pytest.mark.parametrize(
+    "clause",
+    [
+        "A 2% discount applies to all invoices paid within 10 days.",
+        "All prices are net of a 10% discount.",
+        "При заказе свыше 100 штук предоставляется скидка 5%.",
+        "Предоставлена скидка 5%. Цена Договора составляет 1 000 руб.",
+    ],
+)
+def test_a_discount_that_is_earned_or_already_counted_raises_no_question(clause):
+    assert not contract(TABLE + clause)[1]

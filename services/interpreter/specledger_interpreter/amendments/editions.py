@@ -8,6 +8,7 @@ from specledger_interpreter.amendments.index import number_of
 from specledger_interpreter.amendments.matching import match_rows
 from specledger_interpreter.amendments.tokens import tokenize
 from specledger_interpreter.tables import PricedTable
+from specledger_interpreter.totals import Sums, amount_of
 from specledger_interpreter.vocabulary import opens_with, says
 
 _MOST_BLOCKS_BETWEEN = 4
@@ -21,7 +22,8 @@ def changing_tables(priced: list[PricedTable], lines: list[Line]) -> list[Priced
     for table in priced:
         if table.aside in (None, "struck"):
             is_sequel = result and _is_former(result[-1], table)
-            result.append(_joined(result.pop(), table) if is_sequel else _fitted(table, lines))
+            fitted = _without_present_total(_fitted(table, lines), lines)
+            result.append(_joined(result.pop(), table) if is_sequel else fitted)
     return result
 
 
@@ -37,6 +39,18 @@ def _fitted(table: PricedTable, lines: list[Line]) -> PricedTable:
         for before, line in olds
     )
     return other if found and fits else table
+
+
+def _without_present_total(table: PricedTable, lines: list[Line]) -> PricedTable:
+    """Whatever its label, a bare amount that all the present lines add up to is no line."""
+    live = [line for line in lines if not line.deleted]
+    sums = Sums.of(live)
+    for at, row in enumerate(table.rows if len(live) > 1 else ()):
+        is_bare = row.values.qty is None and row.values.unit is None and not row.values.number
+        is_below = any(total.after == at for total in table.totals)
+        if is_bare and is_below and amount_of(row.values) in (sums.printed, sums.gross):
+            return replace(table, rows=table.rows[:at])
+    return table
 
 
 def _is_former(table: PricedTable, following: PricedTable) -> bool:

@@ -198,7 +198,7 @@ def _is_apart(facts: Facts, lead: list[Facts], spent: list[Facts]) -> bool:
 
 
 def _is_telling(facts: Facts) -> bool:
-    kinds = ("whole", "strike", "bring", "reference", "history", "stands_as")
+    kinds = ("whole", "strike", "bring", "reference", "history", "stands_as", "anew")
     return any(says(facts.words, f"purpose.{kind}") for kind in kinds)
 
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable
+from functools import lru_cache
 
 from specledger_common.folding import fold_name, fold_number
 from specledger_common.lines import Line, LineValues
@@ -58,6 +59,17 @@ def match_loosely(
 
 def is_shortened(name: str, of: str) -> bool:
     return {key_of(atom) for atom in atoms_of(name)} <= {key_of(atom) for atom in atoms_of(of)}
+
+
+def resembles(values: LineValues, line: Line) -> bool:
+    """They share half the words of the shorter name."""
+    ours, theirs = _words(values.name or ""), _words(line.name)
+    return len(ours & theirs) * 2 >= max(min(len(ours), len(theirs)), 1)
+
+
+@lru_cache(maxsize=4096)
+def _words(name: str) -> frozenset[str]:
+    return frozenset(key_of(atom) for atom in atoms_of(name) if len(atom) > 2)
 
 
 def _fitting(values: LineValues, index: LineIndex) -> list[Line]:

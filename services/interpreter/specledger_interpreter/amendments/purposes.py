@@ -24,7 +24,7 @@ from specledger_interpreter.amendments.updating import (
     twin_reason,
     updated,
 )
-from specledger_interpreter.vocabulary import opens_with
+from specledger_interpreter.vocabulary import opens_with, says
 
 _SEPARATE_SERIES = ("specification", "order_form")
 _NO_EFFECT = "A table that only informs was given no effect."
@@ -48,7 +48,7 @@ def decide(rows: Rows, classification: Classification) -> Finding:
     is_new_list = intro.has("add", "set", "put") and not intro.has("delete", "void", "row", *_SWAPS)
     if is_new_list and not intro.has("old", "same") and (heading := new_heading(intro, rows.index)):
         return Finding([added(rows, heading)])
-    if _is_a_new_edition(rows):
+    if _is_a_new_edition(rows) or _is_written_anew(rows):
         return _restated(rows)
     if _strikes_out(rows):
         return _struck(rows)
@@ -122,6 +122,18 @@ def _is_a_new_edition(rows: Rows) -> bool:
     return is_mixed and rows.count_from_one and any(map(rows.gives_away, rows.missing))
 
 
+def _is_written_anew(rows: Rows) -> bool:
+    """ "The building list is superseded", over whole rows that are not picked out by number."""
+    intro = rows.introduction
+    is_told = any(
+        says(words, "purpose.list") and says(words, "purpose.anew") for words in intro.sentences
+    )
+    is_of_some = intro.cites_rows or intro.named or intro.has("partly", "row") or intro.says("some")
+    is_picked = rows.have_old_values or rows.marks or rows.are_partial or rows.skip_numbers
+    is_added = intro.has("add", "extra") or intro.says("bring")
+    return is_told and bool(rows.matched) and not (is_of_some or is_picked or is_added)
+
+
 def _strikes_out(rows: Rows) -> bool:
     intro = rows.introduction
     is_told = intro.has("delete", "void") or intro.says("strike")
@@ -177,7 +189,13 @@ def _names_what_goes(rows: Rows) -> bool:
 def _is_separate(rows: Rows, classification: Classification) -> bool:
     """A later annex is one too, unless it has lines that are there already."""
     is_later = classification.series == "annex" and classification.number not in (None, "1")
-    is_new = is_later and not rows.twins(list(rows.matched))
+    intro = rows.introduction
+    is_of_changes = intro.has("price", "qty", "changes", "restate", "up", "down", *_SWAPS) or any(
+        says(words, "title.changing") for words in (*intro.sentences, intro.tables[0].caption)
+    )
+    # The next period's order may well repeat some goods of the last.
+    is_an_order = len(rows.unmatched) > len(rows.matched) and not (rows.untouched or is_of_changes)
+    is_new = is_later and (is_an_order or not rows.twins(list(rows.matched)))
     is_series = is_new or classification.series in _SEPARATE_SERIES
     return is_series and not rows.introduction.cites_rows
 
@@ -261,7 +279,7 @@ def _may_be_an_extract(rows: Rows) -> bool:
     if intro.has("whole") or intro.voids_the_old or (rows.sections and not rows.are_partial):
         return False
     is_a_list = intro.has("spec", "annex", "section", "contract", "article", "point")
-    is_a_list = is_a_list or _is_a_new_edition(rows)
+    is_a_list = is_a_list or _is_a_new_edition(rows) or _is_written_anew(rows)
     # Gaps in its numbers, with nothing but changed rows between them.
     has_only_changes = not rows.untouched or len(rows.missing) > len(rows.rows)
     is_picked = rows.skip_numbers and has_only_changes and not _has_own_total(rows)
@@ -302,7 +320,8 @@ def _stepped(rows: Rows) -> Finding:
     rows.complete()
     falls = intro.has("down", "delete") and not intro.has("up", "add")
     finding = Finding([increased(rows, -1 if falls else 1)])
-    if len(finding.steps) != len(rows.rows) or not (rows.are_signed or intro.says("by")):
+    is_told = rows.are_signed or rows.are_extra or intro.says("by")
+    if len(finding.steps) != len(rows.rows) or not is_told:
         finding.options += [upserted(rows), added(rows)]
         finding.doubt = STEP_OR_VALUE
     return finding

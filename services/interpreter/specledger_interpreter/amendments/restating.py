@@ -43,7 +43,14 @@ def read_restatements(
         problems = (table.problem for table in introduction.tables if table.problem)
         finding.problem = finding.problem or next(problems, None)
         claims = _running_totals(introduction)
-        if introduction.has("option", "if", "proviso", "temporary"):
+        # New lines have a time of their own, and nothing that would come back after it.
+        only_adds = all(
+            step.action == "ADD" for step in finding.steps if isinstance(step, Operation)
+        )
+        is_for_a_time = introduction.has("temporary") and (
+            finding.options[0].replaces_all or not only_adds
+        )
+        if introduction.has("option", "if", "proviso") or is_for_a_time:
             reason = "The table may apply only on a condition, or for a time."
             finding.doubt = finding.doubt or reason
         elif len(found) == 1 and not finding.is_open:

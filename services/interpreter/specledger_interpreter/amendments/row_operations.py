@@ -19,15 +19,19 @@ from specledger_interpreter.totals import as_flat_fee
 _TERMS = ("unit", "date_start", "date_end", "tax_rate", "tax_basis", "currency", "code")
 # What a restated row keeps from its line where the new table leaves it out.
 _KEPT = (*_TERMS, "billing_period")
+_SHARED = ("currency", "tax_basis", "tax_rate")
 
 
 def whole(rows: Rows) -> Option:
     steps = []
     has_sections = len(rows.index.by_section) > 1
+    above = rows.matched[min(rows.matched)] if rows.matched else None
     for at, row in enumerate(rows.rows):
         line = rows.matched.get(at)
-        kept = {name: getattr(line, name) for name in _KEPT} if line else {}
-        kept |= {"section": line.section} if line and has_sections else {}
+        # A new row stands among its neighbours, and is taxed as they are.
+        above = line or above
+        kept = {name: getattr(above, name, None) for name in (_KEPT if line else _SHARED)}
+        kept |= {"section": above.section} if above and has_sections else {}
         values = _like(row.values, line or (rows.live[0] if rows.live else None))
         stated = values.stated()
         if values.sum is None and (total := computed_sum(row.values)) is not None:
@@ -150,8 +154,7 @@ def _additions(
     cited = rows.live[-1].section if rows.sections and rows.live else None
     section = heading or (like.section if like else cited)
     model = like or neighbour(section, index) or neighbour(None, index)
-    names = ("section", "currency", "tax_basis", "tax_rate")
-    shared = {name: getattr(model, name, None) for name in names}
+    shared = {name: getattr(model, name, None) for name in ("section", *_SHARED)}
     shared |= {"date_start": rows.introduction.timing.since}
     shared |= {"section": heading} if heading else {}
     number = like.number if like and len(new) == 1 else None
@@ -175,9 +178,14 @@ def _squeezed(name: str) -> str:
 
 def _like(values: LineValues, line: Line | None) -> LineValues:
     """Among flat fees, a lone amount is one too."""
-    is_flat = line is not None and line.qty is None and line.price == line.sum is not None
     is_lone = values.qty is None and values.unit is None and None in (values.price, values.sum)
-    return as_flat_fee(values) if is_flat and is_lone else values
+    if not is_lone or line is None:
+        return values
+    is_among_sums = line.qty is None and line.sum is not None
+    # No rate is below zero, so a credit is a sum.
+    if values.price and (values.price < 0 or (is_among_sums and line.price is None)):
+        return values.model_copy(update={"price": None, "sum": values.price})
+    return as_flat_fee(values) if is_among_sums and line.price == line.sum else values
 
 
 def _is_taken(rows: Rows, values: LineValues, section: str | None) -> bool:

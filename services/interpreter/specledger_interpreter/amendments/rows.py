@@ -10,7 +10,7 @@ from specledger_common.reading import Context
 from specledger_interpreter.amendments.arithmetic import field_name
 from specledger_interpreter.amendments.index import LineIndex, number_of
 from specledger_interpreter.amendments.introductions import Introduction
-from specledger_interpreter.amendments.matching import match_loosely, match_rows
+from specledger_interpreter.amendments.matching import match_loosely, match_rows, resembles
 from specledger_interpreter.amendments.placing import in_section, named_sections, placed_rows
 from specledger_interpreter.amendments.row_values import (
     against_percentage,
@@ -20,7 +20,7 @@ from specledger_interpreter.amendments.row_values import (
 )
 from specledger_interpreter.amendments.tokens import tokenize
 from specledger_interpreter.tables import PricedRow
-from specledger_interpreter.vocabulary import says
+from specledger_interpreter.vocabulary import opens_with, says
 
 FIGURES = ("qty", "price", "periods", "sum", "price_gross", "sum_gross")
 _MOST_MARKED_ROWS = 200
@@ -119,6 +119,16 @@ class Rows:
         )
 
     @property
+    def are_extra(self) -> bool:
+        """The quantities stand under a heading such as "Additional units"."""
+        return all(
+            "qty" in (columns := row.evidence.columns)
+            and opens_with(table.headings[columns["qty"]], "column.extra")
+            for table in self.introduction.tables
+            for row in table.rows[:1]
+        )
+
+    @property
     def are_steps(self) -> bool:
         """Signs, a heading or the text show that the quantities are differences."""
         if self.have_old_values or not any(values.qty for values, _ in self.pairs):
@@ -133,7 +143,7 @@ class Rows:
             for tokens in headings
         )
         told = self.introduction.has("up", "down") and self.introduction.says("by")
-        return self.are_signed or of_a_change or told
+        return self.are_signed or self.are_extra or of_a_change or told
 
     @property
     def skip_numbers(self) -> bool:
@@ -154,6 +164,11 @@ class Rows:
     def are_known(self) -> bool:
         """Some row is a line that is there, or that the prose has just struck out."""
         return bool(self.matched or match_rows(self.rows, self.vacated)[0] or not self.vacated)
+
+    @property
+    def are_strangers(self) -> bool:
+        """No new row can be a line that the table leaves out, under another spelling."""
+        return not any(resembles(row.values, line) for row in self.new for line in self.missing)
 
     @cached_property
     def vacated(self) -> list[Line]:

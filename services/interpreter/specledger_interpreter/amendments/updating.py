@@ -105,10 +105,22 @@ def _announces_new_rows(rows: Rows) -> bool:
         return True
     if intro.has(*_SWAPS) and rows.vacated:
         return True
-    # Full rows that carry on the specification's own numbering cannot be slips for its lines.
-    if intro.cites_rows or intro.has("price", "qty", "up", "down"):
+    if intro.cites_rows or intro.has(*_SWAPS) or intro.named:
         return False
-    return all(row.values.sum and rows.continues_numbers(row.values) for row in rows.new)
+    # Rows that carry on the specification's own numbering cannot be slips for its lines.
+    is_of_figures = intro.has("qty", "up", "down") or (
+        intro.has("price") and intro.has("changes", "set")
+    )
+    if all(rows.continues_numbers(row.values) for row in rows.new) and not is_of_figures:
+        return rows.are_strangers or all(row.values.sum for row in rows.new)
+    # A change order lists extras and credits, with no need to say so.
+    is_ordered = rows.series == "change_order"
+    # So does any other paper that announces whole rows, none of which is a line as yet.
+    is_counted = all(row.values.qty and row.values.price for row in rows.new) and not rows.matched
+    is_announced = any(words.endswith(":") for words in intro.sentences) and not intro.has("price")
+    is_plain = not (is_of_figures or intro.has("restate", "whole", "changes") or intro.says("anew"))
+    is_listed = is_plain and (is_ordered or (is_counted and is_announced))
+    return is_listed and rows.are_strangers and all(row.values.sum for row in rows.new)
 
 
 def _of_figures(rows: Rows) -> Iterator[_Doubt]:
@@ -191,6 +203,8 @@ def _of_extent(rows: Rows) -> Iterator[_Doubt]:
     is_of_figures = intro.has("row", "price", "qty") or rows.are_partial
     repeats = 0 < len(rows.untouched) < len(rows.rows) and not rows.are_partial
     is_like_a_list = repeats and (rows.count_afresh or is_most) and not intro.cites_rows
+    is_totalled = any(total.covers_all for table in intro.tables for total in table.totals)
+    is_like_a_list = is_like_a_list or (is_totalled and rows.count_afresh and not is_of_figures)
     if is_like_a_list or (is_most and not is_of_figures):
         yield WHOLE_OR_SOME, [upserted(rows, rows.missing)]
 

@@ -96,7 +96,9 @@ def distant_numbers(lines: Iterable[str]) -> Iterator[str]:
 
 def unclaimed_codes(lines: Iterable[str]) -> Iterator[str]:
     for line in (line for line in lines if len(line) < _LABEL_LINE):
-        codes = (code for code in codes_in(line) if any(map(str.isupper, code)))
+        signed = signed_number(line) or ""
+        codes = [signed] if len(signed) > 4 and signed in line else []
+        codes += (code for code in codes_in(line) if not _DIGITS.fullmatch(code) or len(code) > 8)
         yield from (code for code in codes if not _is_an_id(line[: line.index(code)]))
 
 

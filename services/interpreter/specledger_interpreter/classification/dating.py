@@ -66,6 +66,9 @@ class Dating:
         found = self._first_of_each(is_contract)
         cited = found["contract"].day.value if "contract" in found else None
         chosen = found.get("own") or self._next_best(found, lines, cited)
+        if chosen and not is_contract and self._is_history(chosen):
+            later = self._in_the_preamble(chosen.day.value)
+            chosen, cited = (later, cited or chosen.day.value) if later else (chosen, cited)
         if chosen is None and self._is_sole_date(found.get("contract"), lines):
             return Dates(cited, None, is_borrowed=True)
         if chosen is None:
@@ -78,6 +81,14 @@ class Dating:
         if cited and cited > own:
             cited = None
         return Dates(own, cited, chosen.text if len(readings) > 1 else None)
+
+    def _is_history(self, clue: _Clue) -> bool:
+        """It stands in a sentence on how the contract was made."""
+        line = self.head[clue.at]
+        if line[clue.day.start : clue.day.end] != clue.text or len(line) <= _DATELINE:
+            return False
+        lead = line[min(sentence_start(line, clue.day.start), clue.day.start) : clue.day.start]
+        return says(lead, "date.past") and not says(lead, "document.self")
 
     def _is_sole_date(self, clue: _Clue | None, lines: list[str]) -> bool:
         """ "Amendment 2 to Contract 5 dated 1 May", with no other date and no blank for one."""
@@ -131,7 +142,20 @@ class Dating:
             return loose
         if either and (cited or not later or later.day.value - either.day.value <= _SOON):
             return either
-        return later or loose or self._at_the_foot(lines)
+        return later or loose or self._at_the_foot(lines) or self._in_the_preamble(cited)
+
+    def _in_the_preamble(self, cited: date | None) -> _Clue | None:
+        """In whatever words, the last day that the opening speaks of is the day of its making."""
+        clues = []
+        for line in self.head[: min(self.top, _DATELINE_REACH)]:
+            for day in find_dates(line, day_first=self.day_first):
+                lead = line[min(sentence_start(line, day.start), day.start) : day.start]
+                near = lead[-_TIE // 2 :].rstrip(" ,«")
+                is_anothers = papers_in(near) and not says(near, "document.self")
+                if not (is_anothers or says(near, "date.foreign") or says(lead, "date.past")):
+                    clues.append(_Clue("loose", day, line[day.start : day.end]))
+        later = (clue for clue in clues if not cited or clue.day.value > cited)
+        return max(later, key=lambda clue: clue.day.value, default=None)
 
     def _signed(self, lines: list[str]) -> _Clue | None:
         """The last of the dates beside the signatures."""

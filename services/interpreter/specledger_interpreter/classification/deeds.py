@@ -2,29 +2,34 @@
 
 from itertools import chain
 
-from specledger_interpreter.classification.citations import citations, loose_codes
+from specledger_interpreter.classification.citations import citations, loose_codes, unclaimed_codes
+from specledger_interpreter.classification.leaning import DECISIVE, leaning
 from specledger_interpreter.classification.letters import changes_in
-from specledger_interpreter.classification.numbers import SIGN, codes_in
+from specledger_interpreter.classification.numbers import SIGN, codes_in, signed_number
 from specledger_interpreter.classification.text import Text
 from specledger_interpreter.classification.titles import (
     Title,
+    counted_name_end,
     heading_beside,
     is_a_heading_of_change,
 )
 from specledger_interpreter.vocabulary import says
 
 _HEADING_REACH = 8
+_LONGEST_COUNT = 2
 
 
 def title_of(text: Text) -> Title | None:
     if text.title is None:
         return _of_untitled(text)
-    return _instead_of_contract(text, text.title) or text.title
+    title = text.title
+    other = _instead_of_contract(text, title) or _counted_paper(text, title)
+    return other or _by_its_deeds(text, title) or title
 
 
 def first_cited(text: Text) -> str | None:
-    numbers = chain((each.number for each in citations(text.head)), loose_codes(text.top[:10]))
-    return next(numbers, None)
+    cited = (each.number for each in citations(text.head))
+    return next(chain(cited, loose_codes(text.top[:10]), unclaimed_codes(text.top[:3])), None)
 
 
 def _instead_of_contract(text: Text, title: Title) -> Title | None:
@@ -39,15 +44,54 @@ def _instead_of_contract(text: Text, title: Title) -> Title | None:
     return Title("amendment", heading, 0) if is_plain or _does_amend(text) else None
 
 
+def _by_its_deeds(text: Text, title: Title) -> Title | None:
+    """A contract's name over a text that only changes things cites that contract."""
+    if title.series not in ("contract", "order_form") or not text.is_mutual:
+        return None
+    line = text.head[title.line]
+    above = [at for at in range(title.line) if _is_a_heading(text.head[at])]
+    is_hinted = says(line[title.end :], "title.reissue") or any(
+        is_a_heading_of_change(text.head[at]) for at in (*above[-2:], title.line)
+    )
+    # An order under a master agreement is dependent already, and numbered in its own series.
+    is_an_order = title.series == "order_form" and not is_hinted
+    if is_an_order or leaning(text) + is_hinted < DECISIVE:
+        return None
+    return _as_change(text, max(above, default=title.line))
+
+
+def _counted_paper(text: Text, title: Title) -> Title | None:
+    """ "Contract Administrator's Instruction No. 1" is one of the papers of the contract below."""
+    line = text.head[title.line]
+    end = counted_name_end(line)
+    if title.series != "contract" or end is None or end <= title.end:
+        return None
+    below = citations(text.top[title.line + 1 : title.line + 5])
+    cites = any(len(each.number) > _LONGEST_COUNT and not each.is_outer for each in below)
+    is_subject = says(line[title.end : end], "document.subject") or not line.isascii()
+    return Title("amendment", title.line, end) if cites and not is_subject else None
+
+
+def _as_change(text: Text, at: int, series: str = "amendment") -> Title:
+    return Title(series, at, counted_name_end(text.head[at]) or 0)
+
+
+def _is_a_heading(line: str) -> bool:
+    return len(line) < 80 and not (says(line, "party.suffix") or says(line, "party.form"))
+
+
 def _of_untitled(text: Text) -> Title | None:
     headings = enumerate(text.top[:_HEADING_REACH])
     changing = next((at for at, line in headings if is_a_heading_of_change(line)), None)
     if text.says("letter.form"):
         return Title("letter", changing or 0, 0)
     cites = first_cited(text) is not None
-    if text.is_mutual:
-        amendment = _as_amendment(text, changing) if cites else None
-        return amendment or (_as_contract(text) if changing is None else None)
+    if text.is_mutual or (text.keeps_the_rest and len(text.parties) > 1):
+        most = -DECISIVE if changing is not None else 0 if changes_in(text) else 1
+        is_new = leaning(text) <= most
+        if is_new and (contract := _as_contract(text)):
+            return contract
+        return _as_amendment(text, changing) if cites or text.keeps_the_rest else None
     if changes_in(text):
         return None
     claim = Title("letter", 0, 0) if cites and text.says("letter.claim") else None
@@ -65,13 +109,20 @@ def _as_amendment(text: Text, changing: int | None) -> Title | None:
 
 def _as_contract(text: Text) -> Title | None:
     """Two parties agree under a number of their own, cite no contract and change nothing."""
-    if len(text.parties) < 2 or text.amending or any(citations(text.head)):
+    is_a_deal = len(text.parties) > 1 or (text.has_priced_table and text.signatures > 1)
+    if not is_a_deal or text.amending or any(citations(text.head)):
         return None
     headings = enumerate(text.top[:3])
-    at = next((at for at, line in headings if len(line) < 100 and any(codes_in(line))), None)
-    if at is None or says(text.top[at], "document.link") or text.says("document.the_contract"):
+    at = next((at for at, line in headings if len(line) < 100 and _has_a_number(line)), None)
+    if at is None or says(text.top[at], "document.link"):
+        return None
+    if _only_cites(text) and leaning(text) > -DECISIVE:
         return None
     return Title("contract", at - 1 if at and SIGN.match(text.top[at]) else at, 0)
+
+
+def _has_a_number(line: str) -> bool:
+    return any(codes_in(line)) or len(signed_number(line) or "") > _LONGEST_COUNT
 
 
 def _informing(text: Text, reach: int) -> Title | None:
@@ -87,6 +138,10 @@ def _heads_a_record(line: str) -> bool:
 
 
 def _does_amend(text: Text) -> bool:
-    # An amendment speaks of "the Agreement", and a contract of "this Agreement".
-    only_cites = text.says("document.the_contract") and not text.says("document.itself")
-    return text.is_mutual and bool(only_cites or text.amending or changes_in(text))
+    is_told = _only_cites(text) or text.amending or changes_in(text) or leaning(text) > 0
+    return text.keeps_the_rest or (text.is_mutual and bool(is_told))
+
+
+def _only_cites(text: Text) -> bool:
+    """An amendment speaks of "the Agreement", and a contract of "this Agreement"."""
+    return text.says("document.the_contract") and not text.says("document.itself")

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from specledger_common.reading import Kind
 from specledger_interpreter.classification.drafts import has_gaps, is_blank_form, marked_as
+from specledger_interpreter.classification.leaning import DECISIVE, leaning
 from specledger_interpreter.classification.letters import letter_kind
 from specledger_interpreter.classification.text import Text
 from specledger_interpreter.classification.titles import Title
@@ -30,8 +31,8 @@ UNREAD = Verdict("unknown", None, "It seems to change nothing, but a page could 
 
 
 def verdict_on_untitled(text: Text) -> Verdict:
-    if marked_as(text, None) == "draft":
-        return Verdict("other", "draft", _PAPERS["draft"])
+    if mark := marked_as(text, None):
+        return Verdict("other", mark, _PAPERS[mark])
     if _only_informs(text):
         return Verdict("other", "paper", _PAPERS["paper"])
     return Verdict("unknown", None, _NO_TITLE)
@@ -52,7 +53,10 @@ def verdict_on(text: Text, title: Title, *, is_alone: bool, contract: str | None
 
 
 def _of_paper(text: Text, title: Title, *, is_settled: bool) -> Verdict:
-    if is_settled and title.series != "invoice" and text.amending and text.is_mutual:
+    heading = text.head[title.line][:80]
+    is_named = says(heading, "title.amending") and not opens_with(heading, "title.record")
+    does_amend = text.amending or text.keeps_the_rest or is_named
+    if is_settled and title.series != "invoice" and does_amend and text.is_mutual:
         if any(opens_with(line, "title.record") for line in text.top[: title.line + 1]):
             return Verdict("unknown", None, _AT_ODDS)
         return Verdict("amendment", "protocol")
@@ -66,6 +70,9 @@ def _of_dependent(text: Text, title: Title) -> Verdict:
         )
     if title.series == "request":
         return _of_request(text)
+    is_bilateral = text.is_mutual and text.signatures > 1 and not text.says("letter.form")
+    if title.series == "letter" and is_bilateral and leaning(text) >= DECISIVE:
+        return Verdict("amendment", "letter")
     if title.series == "letter" or _only_writes_of_it(text):
         kind, reason = letter_kind(text)
         return Verdict(kind, "letter", reason)

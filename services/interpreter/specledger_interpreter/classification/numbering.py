@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import chain, pairwise
 
+from specledger_common.dates import find_dates
 from specledger_common.folding import fold_number
 from specledger_interpreter.classification.citations import (
     Cited,
@@ -29,6 +30,7 @@ _SHORT = 160
 _LISTS = ("specification", "annex", "order_form")
 _GAP = re.compile(r"[\s:(#–—-]*")
 _COUNT = re.compile(r"\d{1,2}")
+_LAST_COUNT = re.compile(r"[ #](\d\d?|[A-Z])$")
 _YEAR = re.compile(r"20\d\d(?:[-/]\d\d+)?")
 
 
@@ -87,8 +89,10 @@ class Numbering:
             if opens_with(line, "document.annexed") and len(SIGN.findall(line)) == 1:
                 yield from codes_in(signed_number(line) or "")
         # A contract with no number is cited by its date.
-        if not any(says(line, "document.contract") for line in self.top):
-            yield from unclaimed_codes(self.below[:4])
+        others = [self.rest, *self.top[: self.title.line], *self.top[self.title.line + 1 :]]
+        yield from unclaimed_codes([self.heading])
+        if not any(_dates_a_contract(line) for line in others):
+            yield from unclaimed_codes([*self.below[:4], *self.top[: self.title.line]])
 
     def _contracts_own(self) -> Iterator[str | None]:
         opening = cue("document.not_own").split(self.rest[:300])[0]
@@ -133,6 +137,7 @@ class Numbering:
     def _amendments_own(self, *, labelled: bool = True) -> Iterator[str | None]:
         yield _count_after(self.heading, self.title.end)
         yield ordinal_in(self.heading[: self.title.end])
+        yield _count_before(self.heading[: self.title.end])
         if self.title.series == "contract":
             return
         for line in [*self.below, *self.top[: self.title.line]]:
@@ -153,6 +158,16 @@ class Numbering:
             yield signed_number(first[:30]) if not papers_in(first[:12]) else None
         if labelled:
             yield from (n for n in labelled_numbers(self.near) if says(n, "document.own_code"))
+
+
+def _count_before(name: str) -> str | None:
+    """ "Revision C", where the name of the series takes in its number."""
+    found = _LAST_COUNT.search(name)
+    return found[1] if found else None
+
+
+def _dates_a_contract(line: str) -> bool:
+    return any(p.kind == "contract" and find_dates(line[p.end :]) for p in papers_in(line))
 
 
 def _count_after(line: str, end: int) -> str | None:

@@ -7,9 +7,12 @@ from specledger_common.dates import find_dates, parse_date
 from specledger_interpreter.vocabulary import opens_with, says
 
 SIGN = re.compile(
-    r"(?:№|#|(?<![^\W\d_])(?:n[oº°r]\b\.?|no(?=\d)|n(?= ?\d| [а-я]+[\d/-])"
-    r"|(?:number|numbered|reference|номер|id|identifier)\b|(?:ref|num)\b\.?))"
-    r"(?:\s*(?:no\b\.?|number|#|№|договора|контракта))?[\s:.]*(?:[-–—] )?",
+    # Letters that are joined to a code, as in "N2-REF-17", are part of it.
+    r"(?:№|#|(?<![^\W_])(?<!\w[-/])(?!\w+[-/](?-i:[\dA-Z]+\b)(?<!/no))"
+    r"(?:n[oº°r]\b\.?|no(?=\d)|n(?= \d| [а-яa-z]+[\d/-])"
+    r"|(?:number|numbered|reference|номер|id|identifier)\b|(?:ref|num)\b\.?)"
+    r"|(?<=[а-я] )no?(?=\d))"
+    r"(?:\s*(?:no\b(?![-/])\.?|number|#|№|договора|контракта))?[\s:.]*(?:[-–—] )?",
     re.IGNORECASE,
 )
 _TOKEN = re.compile(r"[_«\"“]*([^\W_](?:[\w./\\–—‑-]*[^\W_])?)_*")
@@ -27,6 +30,8 @@ _WORD_NUMBERS = {
 _GLUED = re.compile(r"(?<=\d)(?:от |к (?=[дДкК]о))")
 _NTH = re.compile(r"(\d\d?)(?:st|nd|rd|th)", re.IGNORECASE)
 _PERIOD = re.compile(r"(?:FY ?)?20\d\d(?:[-–/](?:20)?[2-4]\d)?|\d\d/\d\d|(?:COVID|EX)-[\d.]+")
+# "AB" in "Supply Terms AB 2025-09".
+_PREFIX = re.compile(r"(?:^|(?<=[a-z-] ))(?!NO|PO|SOW|REF)[A-Z]{2,3} $")
 _CODE = re.compile(r"(?<![\w$£€/.,-])[^\W_]+(?:[/.–‑-][^\W_]+)*")
 
 
@@ -87,7 +92,8 @@ def codes_in(text: str) -> Iterator[str]:
             continue
         is_shaped = any(map(str.isupper, code)) or "/" in code or "-" in code
         if (is_shaped or (code.isdigit() and digits > 5)) and not is_no_number(code):
-            yield code
+            prefix = _PREFIX.search(text, 0, found.start())
+            yield prefix[0] + code if prefix and code[0].isdigit() else code
 
 
 def is_no_number(text: str) -> bool:

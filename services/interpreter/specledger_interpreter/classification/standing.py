@@ -22,6 +22,8 @@ def stands_alone(text: Text, title: Title, numbering: Numbering) -> bool:
         return _is_a_lone_order(text, title, numbering)
     # A bare "Соглашение № 5" is an amendment only if there is a contract to amend.
     is_bare = cue("title.bare").fullmatch(text.head[title.line][: title.end])
+    if is_bare and opens_with(numbering.rest.lstrip(" №0123456789"), "document.citing"):
+        return False
     return bool(is_bare) and not any(says(line, "document.contract") for line in text.head)
 
 

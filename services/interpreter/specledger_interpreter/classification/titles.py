@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import chain
 
 from specledger_interpreter.classification.head import before_clauses
+from specledger_interpreter.classification.numbers import SIGN
 from specledger_interpreter.vocabulary import cue, opens_with, says
 
 _LONGEST_TITLE = 400
@@ -28,6 +29,7 @@ _COUNTED = re.compile(
 _COUNTED_PAPER = re.compile(
     r"(?i)([a-z ]{4,40}?) (?:no\.? ?|#)?(?:\d\d?|one|two|three) (?:to|under|[-–—]) "
 )
+_TO = re.compile(r" (?:to|under|against) ", re.IGNORECASE)
 _PART = re.compile(r" [-–—|/] |[:,;.] ")
 _SENTENCE = re.compile(r"(?i:this|the|these|please|we|all|any|each|for|whereas|our|your)\b")
 
@@ -62,6 +64,12 @@ def heading_beside(title: Title, head: list[str]) -> int | None:
     below = [at for at in (title.line + 1,) if at < len(head) and _is_counted(head[at])]
     changing = (at for at in (*above, *below) if is_a_heading_of_change(head[at]))
     return next(chain(changing, (at for at in above if _is_counted(head[at]))), None)
+
+
+def counted_name_end(line: str) -> int | None:
+    """Where "Instruction" ends in "Instruction No. 4"."""
+    found = _COUNTED.match(line)
+    return found.end(1) if found and not says(found[1][-12:], "document.contract") else None
 
 
 def _is_counted(line: str) -> bool:
@@ -119,11 +127,22 @@ def _later_part(title: Title, line: str) -> Title | None:
         return Title("amendment", title.line, counted.end(1))
     if linked := cue("title.attached").match(line):
         return Title("amendment", title.line, linked.end())
-    for joint in _PART.finditer(line, title.end) if len(line) < 160 else ():
+    if (to := _TO.search(line, 0, title.end)) and _names_a_change(line[: to.start()]):
+        return Title("amendment", title.line, to.start())
+    # What stands before a dash may be the office's name.
+    for joint in _PART.finditer(line) if len(line) < 160 else ():
         inner = _as_title(title.line, line[joint.end() :])
-        if inner and inner.series in _CHANGES:
+        is_a_number = any(sign.end() == joint.end() for sign in SIGN.finditer(line))
+        if inner and inner.series in _CHANGES and not is_a_number:
             return Title(inner.series, title.line, joint.end() + inner.end)
     return None
+
+
+def _names_a_change(words: str) -> bool:
+    """ "Agreed changes" or "Revision A", before "to the Hire Contract"."""
+    if says(words, "document.contract") or opens_with(words, "title.grouping"):
+        return False
+    return says(words, "title.changing") or _COUNTED.fullmatch(words) is not None
 
 
 def _is_set_as_a_title(opening: str, line: str) -> bool:

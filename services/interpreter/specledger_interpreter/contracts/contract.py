@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import Any
 
 from specledger_common.document import ParsedDocument
@@ -18,7 +18,9 @@ from specledger_interpreter.contracts.checksum import (
     tables_meet,
     tables_that_meet,
 )
-from specledger_interpreter.contracts.prose import bare_amounts, priced_sentences
+from specledger_interpreter.contracts.discounts import discount_question
+from specledger_interpreter.contracts.item_names import subject_of
+from specledger_interpreter.contracts.prose import bare_amounts, priced_sentences, stray_amounts
 from specledger_interpreter.passages import Passage, habits_of, passages
 from specledger_interpreter.tables import PricedRow, PricedTable, read_tables
 from specledger_interpreter.tables.asides import lists_payments
@@ -27,6 +29,7 @@ from specledger_interpreter.totals import StatedTotal, Sums, stated_totals
 from specledger_interpreter.vocabulary import opens_with, says
 
 _MOST_DOUBTFUL_SENTENCES = 5
+_LONGEST_ENTRY = 50
 
 
 def read_contract(
@@ -54,19 +57,28 @@ class _Contract:
             for table in found
             if table.aside == "schedule" and table.rows and not lists_payments(table)
         ]
+        self.entries = list(_with_fields_joined(self.prose))
+        self.is_all_prose = not self.tables and not any(
+            says(passage.text, "contract.framework") for passage in self.prose
+        )
         self.met = self._choose_tables()
         self.is_proven = self.met is not None and tables_meet(self.met, self.tables)
 
     def operations(self) -> Iterator[Operation]:
         shared = self._shared_terms()
-        for table in self.tables:
-            yield from self._of_table(table, shared | self._section_of(table))
+        tabled = [
+            operation
+            for table in self.tables
+            for operation in self._of_table(table, shared | self._section_of(table))
+        ]
+        yield from tabled
+        additions = [operation for operation in tabled if operation.action == "ADD"]
         if not any(table.rows for table in self.tables):
             yield from self._of_prose(shared)
+        elif not self.is_proven and (asked := discount_question(self.prose, self.mark, additions)):
+            yield asked
         elif self.met is None:
             yield from self._unmet_total(shared)
-        if any(table.rows for table in self.tables) and not self.is_proven:
-            self.warnings += _discounts(self.prose)
         for total in self.totals:
             if any(figure.words_disagree for figure in total.figures):
                 self.warnings.append(
@@ -119,7 +131,7 @@ class _Contract:
             yield from _unmet_last_row(table)
 
     def _of_prose(self, shared: dict[str, Any]) -> Iterator[Operation]:
-        rows = self._prose_rows()
+        rows = self._prose_rows() or self._strays()
         if rows and self.totals and is_met(self.totals[0], [row.values for row in rows]):
             rows = [row for row in rows if row.values.sum or not row.problem]
         elif self.totals and not self.totals[0].is_ceiling:
@@ -136,16 +148,24 @@ class _Contract:
     def _prose_rows(self) -> list[PricedRow]:
         stated = {total.amount for total in self.totals}
         quotes = {total.evidence.quote for total in self.totals}
+        # A total will show whether the items are the contract's.
+        are_all = self.is_all_prose or (not self.tables and any(map(is_firm, self.totals)))
         return [
             row
-            for row in priced_sentences(self.prose, self.mark)
+            for row in priced_sentences(self.entries, self.mark, are_all=are_all)
             if row.confirmed
             or row.evidence.quote not in quotes
             or (row.values.sum or row.values.price) not in stated
         ]
 
+    def _strays(self) -> list[PricedRow]:
+        """A contract that leaves its prices to no later paper must have one somewhere."""
+        is_priceless = self.is_all_prose and not self.totals
+        return list(stray_amounts(self.entries, self.mark)) if is_priceless else []
+
     def _total_without_lines(self, total: StatedTotal, shared: dict[str, Any]) -> Operation:
-        values = LineValues(name=self.title or "Contract price", sum=total.amount)
+        name = subject_of(self.prose) or self.title or "Contract price"
+        values = LineValues(name=name, sum=total.amount)
         whole = _addition(PricedRow(values, total.evidence), shared)
         reason = f"The contract states a price of {total.amount:f}, but no lines that add up to it."
         return _question(reason, total.evidence, [whole], total.amount)
@@ -173,9 +193,15 @@ class _Contract:
     def _beside_tables(self, shared: dict[str, Any]) -> Iterator[Operation]:
         """With no total to say whether the tables are all, a plainly priced item is asked about."""
         known = {amount for line in lines_of(self.tables) for amount in (line.price, line.sum)}
-        for row in self._prose_rows():
-            is_an_item = not row.problem or says(row.evidence.quote, "contract.extra")
-            if is_an_item and (row.values.sum or row.values.price) not in known:
+        below = {table.block + 1 for table in self.tables}
+        last = [p for p in self.prose if p.block in below and len(p.text) < _LONGEST_ENTRY]
+        rows = [
+            row
+            for row in self._prose_rows()
+            if not row.problem or says(row.evidence.quote, "contract.extra")
+        ]
+        for row in rows or stray_amounts((p for p in last if p.row is None), self.mark):
+            if (row.values.sum or row.values.price) not in known:
                 reason = f"The text prices “{row.values.name}”, which no table lists."
                 yield _question(reason, row.evidence, [_addition(row, shared)])
 
@@ -220,14 +246,14 @@ def _fields(prose: list[Passage]) -> Iterator[Passage]:
             yield replace(label, text=f"{label.text} {value.text}")
 
 
-def _discounts(prose: list[Passage]) -> list[str]:
-    return [
-        f"The lines keep their printed prices, though the text says “{passage.text[:200]}”."
-        for passage in prose
-        if "%" in passage.text
-        and says(passage.text, "contract.discount")
-        and not says(passage.text, "prose.aside")
-    ][:1]
+def _with_fields_joined(prose: list[Passage]) -> Iterator[Passage]:
+    """A table of two columns and no headings is a list of names and prices."""
+    for (_, row), group in groupby(prose, key=lambda passage: (passage.block, passage.row)):
+        cells = list(group)
+        if row is not None and [cell.column for cell in cells] == [0, 1]:
+            yield replace(cells[0], text=f"{cells[0].text.rstrip(':')}: {cells[1].text}")
+        else:
+            yield from cells
 
 
 def _is_about_tax(passage: Passage) -> bool:

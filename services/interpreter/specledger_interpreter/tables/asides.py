@@ -1,5 +1,6 @@
 """Tables with amounts that are not the specification: schedules, forms and second printings."""
 
+import re
 from collections import Counter
 from decimal import Decimal
 
@@ -9,6 +10,7 @@ from specledger_interpreter.totals import Sums, meets
 from specledger_interpreter.vocabulary import opens_with, says
 
 _MOST_COMPARED = 30
+_SHARE = re.compile(r"(?:^|\| )(\d\d?(?:[.,]\d+)?) ?%(?: \||$)")
 
 
 def aside_of(table: PricedTable, titles: list[str]) -> Aside | None:
@@ -25,7 +27,7 @@ def aside_of(table: PricedTable, titles: list[str]) -> Aside | None:
         return None
     if any(says(text, "table.limits") for text in table.headings):
         return "penalties"
-    if says(words, "table.schedule") or lists_payments(table):
+    if says(words, "table.schedule") or lists_payments(table) or _shares_out(table):
         return "schedule"
     return "penalties" if says(words, "table.penalties") else None
 
@@ -33,6 +35,13 @@ def aside_of(table: PricedTable, titles: list[str]) -> Aside | None:
 def lists_payments(table: PricedTable) -> bool:
     names = [row.values.name or "" for row in table.rows]
     return len(names) > 1 and all(opens_with(name, "row.instalment") for name in names)
+
+
+def _shares_out(table: PricedTable) -> bool:
+    """Each row is some percent of a price, and together they are all of it."""
+    shares = [_SHARE.search(row.evidence.quote) for row in table.rows]
+    percents = [Decimal(share[1].replace(",", ".")) for share in shares if share]
+    return len(percents) == len(shares) > 1 and sum(percents) == 100
 
 
 def _is_heading(text: str) -> bool:

@@ -79,7 +79,16 @@ class Body:
             return False
         if not label and not self.reader.text(row, "name"):
             return True
+        if not is_numbered and not self._has(row, "qty") and self._is_in_an_account():
+            return True
         return self._sums_up(row, is_named, is_numbered)
+
+    def _is_in_an_account(self) -> bool:
+        """Below the rows' own total stands a greater one, such as the original contract sum."""
+        last = [t for t in self.table.totals[-4:] if t.after == len(self.table.rows) and t.amounts]
+        return bool(last) and any(
+            says(total.label, "row.former") and total.amounts[-1] != self.running for total in last
+        )
 
     def _follows_from_totals(self, row: int) -> bool:
         """Under the total come the same with tax added, or for a year, under any label."""
@@ -171,7 +180,9 @@ class Body:
         if "\ufffd" in name:
             return f"The name “{name}” is partly illegible."
         is_bare = line.values.qty is None and not self._own(row, "number")[:1].isdigit()
-        if is_bare and opens_with(name, "row.adjustment"):
+        # Among lump sums a fixed credit is a line, since there is no unit price that it could move.
+        is_a_credit = "qty" not in self.roles and "%" not in name and amount_of(line.values) < 0
+        if is_bare and opens_with(name, "row.adjustment") and not is_a_credit:
             return f"The row “{name}” adjusts the total, and may change the prices above it."
         return None
 

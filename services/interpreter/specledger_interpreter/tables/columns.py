@@ -66,8 +66,11 @@ class Columns(Naming):
         roles = self._text_roles()
         if counts := self._of_kind(self.numeric, "qty"):
             roles["qty"] = counts[0]
-        is_headed = "name" in roles and self.headings[roles["name"]].kind in ("name", "item")
-        return Layout(roles) if is_headed else None
+        if not any(heading.text for heading in self.headings) and 0 in self.numeric:
+            roles["number"] = 0
+        elif "name" not in roles or self.headings[roles["name"]].kind not in ("name", "item"):
+            return None
+        return Layout(roles, old_name=self._old_name(roles)) if "name" in roles else None
 
     def _percent_change(self) -> ColumnRoles:
         for column in filter(self._is_percent, self.numeric):
@@ -160,7 +163,8 @@ class Columns(Naming):
             is_money = self.headings[qty].kind in MONEY_KINDS or self.headings[price].kind == "qty"
             is_priced = any(self.headings[c].kind in (*MONEY_KINDS, "tax") for c in (price, total))
             is_priced = is_priced or (self._is_money(price) and self._is_money(total))
-            is_likely = is_telling and is_in_order and is_priced and not is_money
+            is_index = self.headings[qty].kind == "factor" and self.headings[total].kind == "price"
+            is_likely = is_telling and is_in_order and is_priced and not (is_money or is_index)
             if is_likely and self._hits(qty, price, total) == len(self.sample):
                 return {"qty": qty, "price": price, "sum": total}
         return None

@@ -3,7 +3,7 @@
 from specledger_interpreter.tables.contents import Contents
 from specledger_interpreter.tables.headings import MONEY_KINDS
 from specledger_interpreter.tables.types import ColumnRoles
-from specledger_interpreter.vocabulary import says
+from specledger_interpreter.vocabulary import opens_with, says
 
 _PLAIN_ROLES = (
     "unit",
@@ -42,10 +42,11 @@ class Naming(Contents):
     def _names(self, wordy: list[int]) -> list[int]:
         """Columns that may name the item, the likeliest first."""
         wordy = [c for c in wordy if c not in self.numeric or self.headings[c].kind == "name"]
+        wordy = [column for column in wordy if not self._names_fields(column)]
         named = self._of_kind(wordy, "name", "item")
         # "Product | Description" names by the first. "Category | Description" and codes do not.
         telling = [column for column in named if self._tells_rows_apart(column)]
-        if renamed := [c for c in named if self.headings[c].state == "after"]:
+        if renamed := self._names_in_state(wordy, "after"):
             return renamed
         others = self._of_kind(wordy, None, "details", "measure", *MONEY_KINDS) or [
             column for column in wordy if says(self.headings[column].text, "column.item")
@@ -55,6 +56,19 @@ class Naming(Contents):
         ) or (
             self._of_kind(named, "name") or named or sorted(others, key=self._letters, reverse=True)
         )
+
+    def _names_fields(self, column: int) -> bool:
+        """ "Quantity" or "Price" in every row says what changes, and not of what."""
+        return all(opens_with(self.grid.text[row][column], "column.field") for row in self.sample)
+
+    def _names_in_state(self, columns: list[int], state: str) -> list[int]:
+        """A bare "Substitute" over words heads names, if another column has the opposite ones."""
+        worded = [c for c in columns if c not in self.numeric and self._letters(c)]
+        stated = [c for c in self._of_kind(worded, "name", "item", None) if self.headings[c].state]
+        is_paired = {"before", "after"} <= {self.headings[column].state for column in stated}
+        is_paired = is_paired and bool(self.numeric)
+        named = stated if is_paired else self._of_kind(columns, "name", "item")
+        return [column for column in named if self.headings[column].state == state]
 
     def _is_labelled(self, named: list[int]) -> bool:
         """One heading says outright that it is the name of the item."""
@@ -75,8 +89,7 @@ class Naming(Contents):
         return is_short and self.headings[0].kind in (None, "item", "name") and self.grid.width > 2
 
     def _old_name(self, roles: ColumnRoles) -> int | None:
-        names = self._of_kind(list(range(self.grid.width)), "name", "item")
-        old = [column for column in names if self.headings[column].state == "before"]
+        old = self._names_in_state(list(range(self.grid.width)), "before")
         if len(old) != 1 or roles.get("name", old[0]) == old[0]:
             return None
         if roles.get("details") == old[0]:

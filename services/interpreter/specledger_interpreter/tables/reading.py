@@ -12,12 +12,12 @@ from specledger_interpreter.tables.body import Body
 from specledger_interpreter.tables.checks import check_totals, flag_unconfirmed, leave_out_options
 from specledger_interpreter.tables.columns import UNCLEAR, Columns, Layout
 from specledger_interpreter.tables.grid import Grid, Part, split_parts
-from specledger_interpreter.tables.headings import as_old_and_new, with_kind_from
+from specledger_interpreter.tables.headings import Heading, as_old_and_new, with_kind_from
 from specledger_interpreter.tables.lines import LineReader
 from specledger_interpreter.tables.turning import cite_whole, turned
 from specledger_interpreter.tables.types import ColumnRoles, PricedTable
 from specledger_interpreter.totals import as_flat_fee
-from specledger_interpreter.vocabulary import says
+from specledger_interpreter.vocabulary import opens_with, says
 
 _ODD_PRICE = re.compile(r"\D{0,8}(?:\d|\ufffd)")
 _TITLES = 4
@@ -71,7 +71,10 @@ class _Reader:
         return is_near and len(self.tables[-1].headings) == grid.width
 
     def _priced(self, at: int, grid: Grid, part: Part, titles: list[str]) -> PricedTable | None:
-        part.headings = with_kind_from(titles[-1] if titles else "", part.headings)
+        lead = titles[-1] if titles else ""
+        part.headings = with_kind_from(lead, part.headings)
+        if _is_a_price_list(grid, part, lead):
+            part.headings = [Heading("", "name"), Heading("", "money")]
         columns = Columns(grid, part)
         has_odd_prices = _has_odd_prices(grid, part)
         if not columns.sample and not has_odd_prices:
@@ -107,19 +110,23 @@ class _Reader:
         return table
 
     def _unpriced(self, at: int, grid: Grid, part: Part, titles: list[str]) -> PricedTable | None:
-        """A list of names counts only where the words above strike them out, or time them."""
+        """A list of names counts only where it renames them, or the words above strike them out."""
         lead = titles[-1] if titles else ""
-        is_timetable = says(lead, "purpose.history")
-        strikes = says(lead, "purpose.strike") and not says(lead, "purpose.replaces")
-        if not (is_timetable or (strikes and lead.endswith(":"))) or not part.has_headings:
+        is_timetable = says(lead, "purpose.history") and part.has_headings
+        points = lead.endswith(":") or says(lead, "purpose.listed") or says(lead, "purpose.struck")
+        strikes = says(lead, "purpose.strike") and not says(lead, "purpose.replaces") and points
+        renames = {"before", "after"} <= {heading.state for heading in part.headings}
+        if not (is_timetable or strikes or renames):
             return None
         layout = Columns(grid, part, any_row=True).listing()
-        if layout is None:
+        if layout is None or not (is_timetable or strikes or layout.old_name is not None):
             return None
         table = self._empty(at, grid, part, titles)
         self._fill(table, grid, part, layout)
-        table.aside = "schedule" if is_timetable else "struck"
-        table.rows = [] if is_timetable else table.rows
+        if is_timetable:
+            table.aside, table.rows = "schedule", []
+        elif layout.old_name is None:
+            table.aside = "struck"
         return table if is_timetable or table.rows else None
 
     def _as_changes(self, table: PricedTable, grid: Grid, part: Part) -> PricedTable | None:
@@ -189,6 +196,18 @@ def _complete_flat_fees(table: PricedTable, layout: Layout, part: Part) -> None:
         is_flat = money[0].kind == "money" or (money[0].kind == "price" and (is_summed or recurs))
         if (is_flat or recurs) and (not is_per_unit or row.values.sum is not None):
             row.values = as_flat_fee(row.values)
+
+
+def _is_a_price_list(grid: Grid, part: Part, lead: str) -> bool:
+    """Names and amounts with no headings, under words on prices. A form looks the same."""
+    is_announced = says(lead, "prose.pricing") or says(lead, "table.specification")
+    if part.has_headings or grid.width != 2 or not is_announced or says(lead, "prose.aside"):
+        return False
+    rows = [row for row in part.body if not opens_with(grid.text[row][0], "row.total")]
+    figures = [grid.figure(row, 1) for row in rows]
+    is_priced = all(f and (f.currency or f.value.as_tuple().exponent == -2) for f in figures)
+    is_an_account = any(says(grid.text[row][0], "row.running") for row in part.body)
+    return len(rows) > 1 and is_priced and not is_an_account
 
 
 def _has_odd_prices(grid: Grid, part: Part) -> bool:

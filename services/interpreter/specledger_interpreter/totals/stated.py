@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from specledger_common.amounts import DecimalMark, Figure, find_amounts
@@ -15,7 +15,9 @@ from specledger_interpreter.vocabulary import cue, says
 _SENTENCE_END = re.compile(
     r"(?<=[a-zа-я)]{4}[.;])\s+(?=[A-ZА-Я])|(?<=%\.)\s+|(?<=руб\.)\s+(?=[А-Я])"
 )
-_FIGURE = re.compile(r"\d")
+_FIGURE = re.compile(r"\d|рубл|евро\b|доллар|dollars|pounds|euros|rupees", re.IGNORECASE)
+_IN_WORDS = re.compile(r"[^\W\d_] (?:рубл|евро\b|доллар|dollars|pounds|euros|rupees)", re.I)
+_POUNDS = " pounds"
 _CLAUSE_NUMBER = re.compile(r"[\d.]*\s*")
 
 
@@ -42,7 +44,20 @@ def sentences(passage: Passage) -> list[str]:
 
 
 def money_in(sentence: str, mark: DecimalMark) -> list[Figure]:
-    return [figure for figure in find_amounts(sentence, mark) if figure.currency]
+    """Amounts in words alone count only where there is none in digits."""
+    found = [figure for figure in find_amounts(sentence, mark) if figure.currency]
+    if found or not _IN_WORDS.search(sentence):
+        return found
+    spelled = (_in_pounds(f, sentence) for f in find_amounts(sentence, mark, spelled=True))
+    return [figure for figure in spelled if figure.currency]
+
+
+def _in_pounds(figure: Figure, sentence: str) -> Figure:
+    """Digits before "pounds" are as often a weight."""
+    rest = sentence[figure.end :].lower()
+    if figure.spelled and rest.startswith(_POUNDS) and not rest.startswith(f"{_POUNDS} of"):
+        return replace(figure, currency="GBP", end=figure.end + len(_POUNDS))
+    return figure
 
 
 def stated_totals(passages: Iterable[Passage], mark: DecimalMark) -> Iterator[StatedTotal]:

@@ -76,7 +76,10 @@ def continues(paragraph: Sequence[Line], line: Line, measure: Measure) -> bool:
     closed = above.text[-1] in ".;:!?" and not cites
     if abs(above.size - line.size) > 0.15 * line.size:
         return False
-    if MARKER.match(line.text) and (closed or (not cites and _is_next_item(paragraph, line))):
+    # "8 ч." ends a clause as well as it cites one.
+    opens_sentence = len(line.words) > 1 and line.words[1].text.istitle()
+    is_next = (opens_sentence or not cites) and _is_next_item(paragraph, line)
+    if MARKER.match(line.text) and (closed or is_next):
         return False
     runs_on = not closed and line.text[0].islower()
     if not is_full(above, line, measure):

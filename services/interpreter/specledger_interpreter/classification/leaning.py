@@ -1,0 +1,37 @@
+"""Whether a text reads like a whole bargain or like a change to one, whatever its title is."""
+
+import re
+
+from specledger_interpreter.classification.letters import changes_in
+from specledger_interpreter.classification.text import Text
+from specledger_interpreter.vocabulary import says
+
+# A leaning of this much outweighs a title.
+DECISIVE = 2
+
+_CLAUSE_NUMBER = re.compile(r"\(?[\d.]+\)?\s")
+_TOPICS = ("payment", "duration", "liability", "law")
+
+
+def leaning(text: Text) -> int:
+    """Above zero towards a change, and below it towards a contract."""
+    orders = sum(map(_orders_a_change, text.sentences[:80]))
+    towards_change = 2 * text.keeps_the_rest + min(orders, 2) + (not text.has_priced_table)
+    towards_change += 2 * any(map(_introduces_changes, text.sentences[:80]))
+    changing = set(changes_in(text))
+    plain = [sentence for sentence in text.sentences if sentence not in changing]
+    topics = sum(any(says(s, f"founding.{topic}") for s in plain) for topic in _TOPICS)
+    is_a_list = text.has_priced_table and not towards_change
+    return towards_change - topics - is_a_list - 2 * text.says("document.itself")
+
+
+def _orders_a_change(sentence: str) -> bool:
+    """Here and now, with a figure: a contract only provides for changes."""
+    words = _CLAUSE_NUMBER.sub("", sentence, 1) if _CLAUSE_NUMBER.match(sentence) else sentence
+    is_provision = says(words, "document.supposing") or says(words, "founding.recurring")
+    is_change = says(words, "letter.change") and says(words, "letter.subject")
+    return is_change and not is_provision and any(map(str.isdigit, words))
+
+
+def _introduces_changes(sentence: str) -> bool:
+    return sentence.endswith(":") and says(sentence, "founding.superseded")
