@@ -51,6 +51,12 @@ def analyse(word: str) -> Word:
     return _russian(word) if is_cyrillic(word) else _english(word)
 
 
+@lru_cache(maxsize=20_000)
+def cases_of(word: str) -> frozenset[str]:
+    """The grammatical cases that a Russian word may stand in."""
+    return frozenset(str(parse.tag.case) for parse in morphology().parse(word) if parse.tag.case)
+
+
 def warm_up() -> None:
     """Loads the Russian dictionary now, and not within the first document."""
     morphology()

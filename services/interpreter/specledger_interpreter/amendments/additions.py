@@ -156,7 +156,11 @@ def _successor(facts: Facts) -> Name | None:
     """The unquoted new name in "A is replaced by B", or in "B instead of A"."""
     statement, old = facts.statement, facts.targets.named[0]
     is_of_figures = {"old", "to"} <= {value.role for value in facts.values}
-    is_instead = statement.has("instead") and any(v.role == "old" for v in facts.values)
+    is_instead = any(
+        v.role == "old" and v.at - at in range(1, 5)
+        for at in statement.where("instead")
+        for v in facts.values
+    )
     if (
         (is_of_figures or is_instead)
         and not statement.has("wording")
@@ -177,8 +181,11 @@ def _unsure_of(name: Name, finding: Finding) -> Finding:
     if name.marked or finding.is_open:
         return finding
     reason = f"It does not set off the new line's name, which seems to be “{name.text}”."
-    nominative = analyse(name.text.split()[0]).nominative
-    return replace(finding, doubt=reason, problem=None if nominative else reason, unfamiliar=True)
+    # A total shows that a line came, but not that one stray word is its name.
+    is_likely = analyse(name.text.split()[0]).nominative and not (
+        name.first == name.last and any(getattr(step, "lines", None) for step in finding.steps)
+    )
+    return replace(finding, doubt=reason, problem=None if is_likely else reason, unfamiliar=True)
 
 
 def _restored(facts: Facts) -> Finding | None:

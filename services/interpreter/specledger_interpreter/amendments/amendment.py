@@ -13,6 +13,7 @@ from specledger_interpreter.amendments.findings import Finding
 from specledger_interpreter.amendments.proposals import propose
 from specledger_interpreter.amendments.reading import ClauseReading
 from specledger_interpreter.amendments.settling import Trial, settle
+from specledger_interpreter.amendments.solving import solutions
 from specledger_interpreter.amendments.walk import Consult, Walk
 from specledger_interpreter.tables import PricedTable
 
@@ -33,6 +34,8 @@ class _Version:
     clauses: list[Clause]
     trial: Trial
     proposal: Proposal
+    # The readings of open clauses that a stated total has chosen.
+    solution: Consult | None = None
 
     @property
     def questions(self) -> list[Operation]:
@@ -65,9 +68,15 @@ def _read(
     context: Context,
     consult: Consult | None = None,
 ) -> _Version:
-    parts = Walk(clauses, tables, context).run(consult)
+    walk = Walk(clauses, tables, context)
+    parts = walk.run(consult)
     trial = settle(parts, context.lines)
-    return _Version(clauses, trial, propose(parts, trial, context.lines))
+    version = _Version(clauses, trial, propose(parts, trial, context.lines), consult)
+    if consult or None not in trial.choice:
+        return version
+    tried = (_read(clauses, tables, context, one) for one in solutions(parts, walk.readings, trial))
+    solved = [other for other in tried if not other.questions]
+    return solved[0] if len({other.trial.outcome for other in solved}) == 1 else version
 
 
 def _consulting(model: Model, version: _Version) -> Consult:
@@ -78,6 +87,9 @@ def _consulting(model: Model, version: _Version) -> Consult:
     )
 
     def consult(reading: ClauseReading, own: Finding, before: str) -> Finding:
+        solved = version.solution(reading, own, before) if version.solution else own
+        if solved is not own:
+            return solved
         is_sentence = len(reading.clause.text.split()) >= _FEWEST_WORDS
         only_totals = not own.is_open and any(claim.firm for claim in own.options[0].claims)
         has_figures = any(v.field != "total" for facts in reading.facts for v in facts.values)

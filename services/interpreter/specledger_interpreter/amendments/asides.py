@@ -5,6 +5,7 @@ from dataclasses import replace
 from specledger_interpreter.amendments.accounting import is_beside_the_point, is_explained
 from specledger_interpreter.amendments.cues import ACTIONS, FIELDS
 from specledger_interpreter.amendments.findings import Claim, Facts, Finding, Option
+from specledger_interpreter.amendments.performance import sets_terms
 from specledger_interpreter.amendments.sections import described_section
 from specledger_interpreter.amendments.support import units_of
 from specledger_interpreter.amendments.topics import (
@@ -30,8 +31,12 @@ def read_aside(facts: Facts) -> Finding | None:
             if priced
             else []
         )
-    if _voids_an_amendment(facts):
+    if _voids_an_amendment(facts) or any(
+        t.quote in statement.passage.bare_names for t in statement.tokens
+    ):
         return None
+    if statement.keeps and not facts.figures and facts.targets.lines:
+        return _kept(facts)
     is_limit = statement.has("limit") and not statement.has(*ACTIONS, *FIELDS, "total")
     is_limit = is_limit and (
         not facts.targets.named
@@ -41,7 +46,7 @@ def read_aside(facts: Facts) -> Finding | None:
     is_limit = is_limit and not changes_a_named_line(facts)
     if is_limit or is_other_topic(facts) or _is_logistics(facts) or _prices_nothing(facts):
         return Finding()
-    if _recalls_the_present(facts):
+    if _recalls_the_present(facts) or sets_terms(facts) or _voids_former_prices(facts):
         return Finding()
     return _kept(facts) if statement.keeps else None
 
@@ -96,6 +101,14 @@ def _prices_nothing(facts: Facts) -> bool:
     return (
         bool(money) and not any(v.each for v in money) and (statement.has("paid") or is_threshold)
     )
+
+
+def _voids_former_prices(facts: Facts) -> bool:
+    """ "Прежние цены не применяются", after the clause has given new ones."""
+    statement = facts.statement
+    is_after_new = any(t.figure for t in statement.passage.tokens[: statement.places[0]])
+    is_of_former = statement.has("void") and statement.has("same", "old") and statement.has("price")
+    return is_of_former and is_after_new and not (facts.figures or facts.targets.named)
 
 
 def _recalls_the_present(facts: Facts) -> bool:
@@ -163,8 +176,9 @@ def _is_logistics(facts: Facts) -> bool:
         facts.targets.named or statement.has("row", "spec", "contract", "goods")
     ):
         return False
-    return all(_is_of_delivery(value, facts) for value in facts.figures) and not (
-        statement.has("up", "down", "set") and statement.has("price", "qty")
+    is_of_time = bool(facts.figures) and all(v.is_time and not v.field for v in facts.figures)
+    return all(_is_of_delivery(value, facts) for value in facts.figures) and (
+        is_of_time or not (statement.has("up", "down", "set") and statement.has("price", "qty"))
     )
 
 
@@ -211,6 +225,9 @@ def _kept(facts: Facts) -> Finding | None:
     statement, lines = facts.statement, facts.targets.lines
     only_quantity = statement.has("qty") and not statement.has("price", "cost")
     finding = Finding(spared=set() if only_quantity else {line.name_hash for line in lines})
+    if lines and statement.has("price", "cost"):
+        faint = [mention for mention in statement.mentions if mention.faint]
+        finding.spared |= {h for m in faint if len(m.lines) == 1 for h in m.lines}
     if unclear := [
         target for target in facts.targets.named if len(target.lines) > 1 and not target.every
     ]:

@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
+from itertools import product
 
 from specledger_common.lines import CENT, Line, computed_sum
 from specledger_interpreter.amendments.arithmetic import own_basis, tax_factor
@@ -14,6 +15,7 @@ from specledger_interpreter.terms import USUAL_TAX_RATES
 
 # Russian totals may take the new rate for granted.
 _RATE_RAISED_IN_2026 = Decimal("1.2")
+_GENERAL_RATES = (Decimal(20), Decimal(22))
 _LONGEST_TERM_MONTHS = 120
 _MOST_MONTHS_OF_CHANGE = 36
 
@@ -25,14 +27,19 @@ class Rates:
     stated: list[Decimal]
     may_guess: bool
     may_be_tax: bool
+    # It speaks of tax. A bare total is tried only with the general rates.
+    is_taxed: bool = True
 
     @classmethod
     def of(cls, claim: Claim) -> "Rates":
         of_tax = any(value.field == "tax" for value in claim.values)
-        may_guess = claim.firm or of_tax or any(value.basis for value in claim.values)
-        return cls(
-            [value.amount for value in claim.rates], may_guess, of_tax or len(claim.values) > 1
-        )
+        is_taxed = of_tax or any(value.basis for value in claim.values)
+        stated = [value.amount for value in claim.rates]
+        return cls(stated, claim.firm or is_taxed, of_tax or len(claim.values) > 1, is_taxed)
+
+    @property
+    def guessed(self) -> Iterable[Decimal]:
+        return () if not self.may_guess else USUAL_TAX_RATES if self.is_taxed else _GENERAL_RATES
 
 
 class Sum:
@@ -70,7 +77,7 @@ class Sum:
         for rate in (
             None,
             *rates.stated,
-            *(() if is_known or not rates.may_guess else USUAL_TAX_RATES),
+            *(() if is_known else rates.guessed),
         ):
             for assumed in ("net", "gross"):
                 net = gross = Decimal(0)
@@ -141,6 +148,18 @@ class Checksums:
             return [claim for claim in unmet if claim.firm and not self.recalls(claim)]
         return unmet
 
+    def gaps(self, claim: Claim) -> set[Decimal]:
+        """What the lines may yet have to gain for an amount of the claim to be their total."""
+        rates = {Decimal(0), *Rates.of(claim).stated, *USUAL_TAX_RATES}
+        factors = {1 + rate / 100 for rate in rates} | {f for _, f in self.total.parts if f}
+        moved = self.total.own - self._before[0].own
+        gaps = set()
+        for value, factor, months in product(claim.values, factors, (1, 12)):
+            amount = value.amount / factor / months
+            gaps |= {amount - part.own for part in self._after}
+            gaps |= set() if value.role == "to" else {amount - moved, -amount - moved}
+        return gaps
+
     @cached_property
     def total(self) -> Sum:
         return Sum(self.after)
@@ -152,11 +171,17 @@ class Checksums:
             return False
         if _is_total(value.amount, self.after, claim, rates, self._after):
             return True
-        if value.role == "to":
+        if value.role == "to" or self._goes_the_other_way(value):
             return False
+        # One line's sum is not explained by a tax that nothing mentions.
+        rates = rates if rates.is_taxed or value.role == "by" else replace(rates, may_guess=False)
         return any(part.meets(value.amount, rates) for part in self._differences) or (
             value.role == "by" and self._is_months_of_change(value.amount, rates)
         )
+
+    def _goes_the_other_way(self, value: Value) -> bool:
+        step = self._differences[0].own
+        return value.role == "by" and value.sign * step < 0 and abs(step) == value.amount
 
     def _is_left_as_it_was(self, value: Value, claim: Claim) -> bool:
         """The former total is not the new one less some tax, after a rise by just that rate."""

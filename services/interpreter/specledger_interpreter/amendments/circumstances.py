@@ -114,6 +114,11 @@ def _qualifies(tokens: list[Token], at: int, *, prices: bool) -> bool:
     if analyse(token.text).part in ("verb", "other") or token.text.endswith(("ly", "ed")):
         return False
     before = [t for t in tokens[max(at - 2, 0) : at] if not t.has("determiner")][-1:]
+    is_a_ground = any(
+        t.text.lower() in ("учетом", "учётом", "цене") for t in tokens[max(at - 3, 0) : at]
+    )
+    if token.has("generic") or is_a_ground:
+        return False
     if prices and any(t.has(*_PREPOSITIONS) for t in before):
         return True
     is_verb = token.text.isascii() and token.text.endswith("s")
@@ -127,7 +132,9 @@ def _one_consignment(facts: Facts) -> str | None:
     tokens = facts.statement.passage.tokens
     for at in facts.statement.where("logistics", "put"):
         before, after = tokens[max(at - 1, 0)], tokens[at + 1 : at + 4]
+        is_a_rate = any(value.kind == "money" and value.at + 2 == at for value in facts.figures)
         is_counted = any(value.kind == "count" for value in facts.figures) and before.has("each")
+        is_counted = is_counted and not is_a_rate
         is_for = before.has("for", "fronting") and before.text.lower() in ("for", "для")
         if is_counted or (is_for and not any(t.has("name") for t in after)):
             return tokens[at].text

@@ -12,12 +12,15 @@ _NUMBER = re.compile(
     r"\s*(\d{1,2}(?:\.\d{1,2}){0,3})(?:[.)]\s*(?!\d)|[.)]\s+|(?<=\.\d)\s+(?=[^\W\d]))"
 )
 _BULLET = re.compile(r"\s*(?:[-–—•·*▪●]\s*|\(?(?:[a-zа-я]|[ivx]{1,4}|\d{1,2})\)\s*|[a-z]\.\s+)")
+_INLINE_MARKER = re.compile(r"(?:([:;,.])(?: and| и)?| and) \(?(?:[a-hа-е]|i{1,3}|iv|\d)\) (?=\S)")
 _ROMAN = re.compile(r"\s*(?:[IVX]{1,4}|[A-H])\.\s+(?=\w\w)")
 _QUOTED_NUMBER = re.compile(
     r"(?<=[«“\"])\d{1,2}(?:(?:\.\d{1,2})*\.|(?:\.\d{1,2})+(?= [A-ZА-Я][a-zа-я]))\s+(?=[^\W\d])"
 )
 _LATIN, _CYRILLIC = re.compile("[a-z]"), re.compile("[а-я]")
 _SIGNATURE = re.compile(r"[^\d_]{0,40}_{5}\D{0,120}")
+_SIGNED = re.compile(r"_{5}|\b(?:Title|By|Signature|Signed|Position):|М\. ?П\.|\bИНН\b")
+_AMOUNT = re.compile(r"[£$€₽%]|\bруб|\d[.,]\d\d\b(?!\.\d)")
 _TRANSLATION = re.compile(r"\n|\s/\s")
 # An introduction with one of these passes its meaning on to the list under it.
 _INTRODUCES = (
@@ -71,14 +74,33 @@ def split_clauses(document: ParsedDocument, priced: set[int]) -> list[list[Claus
             _of_paragraph(block, at) if isinstance(block, Paragraph) else _of_table(block, at)
         )
     ]
-    pieces = [piece for piece in pieces if not _SIGNATURE.fullmatch(piece.text)]
+    pieces = [piece for piece in pieces if not _is_a_signature(piece)]
     return [_with_lists(_rejoined(version)) for version in _versions(pieces)]
 
 
+def _is_a_signature(piece: Clause) -> bool:
+    """A signature block's "Name" and "Title" rename nothing."""
+    is_signed = piece.is_row and _SIGNED.search(piece.text) and not _AMOUNT.search(piece.text)
+    return bool(is_signed or _SIGNATURE.fullmatch(piece.text))
+
+
 def _of_paragraph(paragraph: Paragraph, at: int) -> Iterator[Clause]:
-    for text in _by_language(paragraph.text):
+    for text in (part for whole in _by_language(paragraph.text) for part in _by_number(whole)):
         evidence = Evidence(quote=text, block=at, page=paragraph.page, box=paragraph.box)
         yield Clause(text, evidence, origin=paragraph.origin)
+
+
+def _by_number(text: str) -> list[str]:
+    """Parts numbered clauses that a page's layout ran together."""
+    own = _NUMBER.match(text)
+    if own is None:
+        return [text]
+    head, dot, last = own[1].rpartition(".")
+    following = re.escape(f"{head}{dot}{int(last) + 1}")
+    gap = re.search(
+        rf"(?<=[.;])(?<![пPт]\.)(?<!No\.)(?<!поз\.)\s+(?={following}[.)] [A-ZА-Я][a-zа-я])", text
+    )
+    return [text[: gap.start()], *_by_number(text[gap.end() :])] if gap else [text]
 
 
 def _by_language(text: str) -> list[str]:
@@ -213,6 +235,10 @@ def _unnumbered(piece: Clause) -> Clause:
     number = _NUMBER.match(piece.text)
     marker = number or _BULLET.match(piece.text) or _ROMAN.match(piece.text)
     text = _QUOTED_NUMBER.sub("", piece.text[marker.end() :] if marker else piece.text)
+    if len(_INLINE_MARKER.findall(text)) > 1:
+        text = _INLINE_MARKER.sub(
+            lambda found: f"{found[1] if found[1] in (':', '.') else ';'} ", text
+        )
     return replace(piece, text=text or piece.text, number=number[1] if number else None)
 
 
@@ -237,6 +263,8 @@ def _is_item(piece: Clause, clause: Clause, lead: Clause, so_far: Clause) -> boo
         )
     if _BULLET.match(piece.text):
         return True
+    if _BULLET.match(so_far.evidence.quote[len(lead.evidence.quote) :]) and piece.text[0].isupper():
+        return False
     if clause.number:
         return lead.number is not None and clause.number.startswith(f"{lead.number}.")
     return so_far.evidence.quote.endswith((":", ";", ",", "; and")) or bool(

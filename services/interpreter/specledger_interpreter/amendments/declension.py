@@ -1,31 +1,42 @@
 """A Russian name in the nominative, as a table would print it."""
 
+from typing import Any
+
 from specledger_interpreter.lemmas import morphology
 
 _OBJECT_CASES = ("nomn", "accs", "ablt")
+_ADJECTIVES = ("ADJF", "PRTF")
 
 
-def in_nominative(name: str) -> str | None:
-    """ "Мойку окон" gives "Мойка окон". None where its first noun is no subject or object."""
+def in_nominative(name: str, cases: tuple[str, ...] = _OBJECT_CASES) -> str | None:
+    """ "Мойку окон" gives "Мойка окон". None where its first noun stands in none of the cases."""
     words = name.split(" ")
-    for case in _OBJECT_CASES:
+    for case in cases:
         if head := _declined_head(words, case):
-            return " ".join([*head, *words[len(head) :]])
+            declined = " ".join([*head, *words[len(head) :]])
+            return declined if "ё" in name else declined.replace("ё", "е")
     return None
 
 
 def _declined_head(words: list[str], case: str) -> list[str] | None:
-    """The adjectives and the noun that they agree with, if all of them stand in this case."""
-    head = []
+    """The noun and the adjectives that agree with it, if all of them stand in this case."""
+    head: list[str] = []
+    has_its_noun = False
     for word in words:
-        parses = morphology().parse(word)
-        fitting = [
-            p for p in parses if p.tag.case == case and p.tag.POS in ("NOUN", "ADJF", "PRTF")
-        ]
-        form = fitting[0].inflect({"nomn"}) if fitting else None
+        bare = word.rstrip(",")
+        kinds = _ADJECTIVES if has_its_noun else ("NOUN", *_ADJECTIVES)
+        form = _nominative(bare, case, kinds)
         if form is None:
-            return None
-        head.append(word if case == "nomn" else form.word)
-        if form.tag.POS == "NOUN":
-            return head
-    return None
+            break
+        head.append(word if case == "nomn" else form.word + word[len(bare) :])
+        has_its_noun = has_its_noun or form.tag.POS == "NOUN"
+        # An adjective after a genitive noun may belong to the next noun.
+        if bare != word or (has_its_noun and case == "gent"):
+            break
+    return head if has_its_noun else None
+
+
+def _nominative(word: str, case: str, kinds: tuple[str, ...]) -> Any:
+    parses = morphology().parse(word)
+    fitting = [parse for parse in parses if parse.tag.case == case and parse.tag.POS in kinds]
+    return fitting[0].inflect({"nomn"}) if fitting else None

@@ -9,12 +9,15 @@ from specledger_interpreter.amendments.value import TWO_DECIMALS, Value
 def link(first: Value, second: Value, statement: Statement) -> None:
     """The two figures of "from 5 to 7 tonnes" or "7 tonnes instead of 5" are of one kind."""
     between = statement.passage.tokens[first.at + 1 : second.at]
-    if (
-        0 < len(between) <= 2
-        and between[0].has("among")
-        and second.kind == "count"
-        and first.kind != "money"
-    ):
+    is_of = 0 < len(between) <= 2 and between[0].has("among") and second.kind == "count"
+    is_out_of = 1 < len(between) <= 4 and between[-1].has("among") and first.unit == "name"
+    if is_out_of and second.kind != "money" and second.field in (None, "qty"):
+        # "2 машино-места из пяти".
+        second.role, second.kind, second.unit, second.sign = "old", "count", first.unit, 0
+        if first.role == "plain" and not statement.has("keep", "remain", "only"):
+            first.role, first.sign, first.is_part = "either", -1, True
+        return
+    if is_of and first.kind != "money":
         # "Two of the five vans".
         second.role, first.kind, first.unit = "old", "count", second.unit
         first.is_part = True

@@ -48,7 +48,7 @@ def read_group_change(facts: Facts) -> Finding | None:
         if value.role == "by" and value.each and facts.statement.has("all")
     ]
     if not steps or not steps[0].sign:
-        return None
+        return _one_count_for_all(facts)
     value = steps[0]
     if value.field == "total" and any(other.kind == "money" for other in facts.values):
         return None
@@ -58,6 +58,24 @@ def read_group_change(facts: Facts) -> Finding | None:
         amount=value.sign * value.amount,
         basis=value.basis if value.kind == "money" else None,
     )
+    return _for_its_scope(change, facts)
+
+
+def _one_count_for_all(facts: Facts) -> Finding | None:
+    """ "The number of sites under every service becomes 6"."""
+    figures, statement = facts.figures, facts.statement
+    tokens = statement.passage.tokens
+    is_of_all = any(
+        t.has("goods", "row") for at in statement.where("all") for t in tokens[at : at + 3]
+    )
+    if len(figures) != 1 or figures[0].field != "qty" or figures[0].role not in ("to", "plain"):
+        return None
+    is_alike = len({line.qty for line in facts.index.live()}) == 1
+    change = Change(kind="set", field="qty", amount=figures[0].amount)
+    return _for_its_scope(change, facts) if is_of_all and is_alike else None
+
+
+def _for_its_scope(change: Change, facts: Facts) -> Finding | None:
     scope = scope_of(facts, change)
     if scope.lines is None:
         return None

@@ -32,6 +32,7 @@ class Facts:
 
 def gather_facts(statement: Statement, index: LineIndex) -> Facts:
     values = read_values(statement)
+    _mark_totals(values, statement, index)
     priced = any(value.kind == "money" or value.unit == "piece" for value in values)
     strikes = statement.has("delete", "void", "end", "free") and not statement.references(
         "article", "point", "section"
@@ -40,6 +41,20 @@ def gather_facts(statement: Statement, index: LineIndex) -> Facts:
         priced and statement.has("price", "cost", "qty", "up", "down", "set", "extra")
     )
     return Facts(statement, values, find_targets(statement, values, index, faint=acts), index)
+
+
+def _mark_totals(values: list[Value], statement: Statement, index: LineIndex) -> None:
+    """An amount of about the sum of all the lines, and far above any one's, is their total."""
+    money = [value for value in values if value.kind == "money" and value.field != "tax"]
+    sums = [abs(line.sum or line.price or 0) for line in index.live()] if money else []
+    if len(sums) < 2 or statement.has("topic", "limit", "wording"):
+        return
+    total, largest = sum(sums), max(sums)
+    for value in money[statement.has("add", "put", "extra", "replace", "instead") :]:
+        is_about = total * 3 < value.amount * 4 < total * 6 and value.amount * 4 > largest * 5
+        if is_about and value.role != "by" and not (statement.has_target and value is money[0]):
+            value.field, value.each = "total", False
+            statement.cues |= set() if statement.has_target else {"total"}
 
 
 @dataclass

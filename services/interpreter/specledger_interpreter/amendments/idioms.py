@@ -1,6 +1,7 @@
 """Words that mean one thing alone, and another beside a figure, a name or a colon."""
 
 from dataclasses import replace
+from decimal import Decimal
 from itertools import pairwise
 
 from specledger_common.amounts import find_amounts
@@ -33,6 +34,11 @@ def read_idioms(tokens: list[Token], mentions: list[Mention]) -> None:
     _closed_lines(tokens, mentions)
     _coded_numbers(tokens)
     _listed_names(tokens)
+    _taken_off(tokens)
+    _idle_numbers(tokens)
+    _counted_lines(tokens, mentions)
+    _same_number(tokens)
+    _one_and_a_half(tokens)
 
 
 def blank_rows(tokens: list[Token]) -> None:
@@ -87,6 +93,10 @@ def _coded_numbers(tokens: list[Token]) -> None:
     """The 3 of "SFIA 3" counts nothing."""
     for code, token, after in zip(tokens, tokens[1:], tokens[2:], strict=False):
         is_code = code.is_content and code.text.isupper() and len(code.text) > 2
+        is_a_model = code.is_content and code.text.istitle() and code.text.isascii()
+        is_a_model = is_a_model and after.text.islower() and (after.is_content or after.has("name"))
+        if is_a_model and code is not tokens[0] and token.figure and len(token.text) == 1:
+            token.kind, token.figure = "label", None
         if is_code and token.figure and token.text.isdecimal() and after.kind == "mark":
             token.kind, token.figure = "label", None
 
@@ -126,3 +136,59 @@ def _figures_as_text(tokens: list[Token]) -> None:
     for token, after in pairwise(tokens):
         if token.text.lower().startswith("числ") and after.text in QUOTES:
             token.cues = frozenset({"plain"})
+
+
+def _taken_off(tokens: list[Token]) -> None:
+    for token, after in pairwise(tokens):
+        if token.figure and after.text == "off":
+            after.cues = frozenset({"down"})
+
+
+def _idle_numbers(tokens: list[Token]) -> None:
+    """ "One another", "all four rates" and "каждому из двух" give no quantity."""
+    for at, token in enumerate(tokens[1:-1], 1):
+        if not (token.figure and token.figure.spelled and not token.figure.currency):
+            continue
+        before, after = tokens[at - 1], tokens[at + 1]
+        is_one = token.figure.value == 1 and after.text in ("another", "out")
+        is_each = any(t.has("each") for t in tokens[max(at - 3, 0) : at - 1]) and any(
+            t.has("among") for t in tokens[max(at - 2, 0) : at]
+        )
+        is_all = before.has("all") and not before.has("each") and not after.has("name", "unit")
+        if is_one or is_each or is_all or before.text == "per":
+            token.kind, token.figure, token.cues = "word", None, frozenset({"plain"})
+        if is_each:
+            token.cues = frozenset({"all"})
+
+
+def _counted_lines(tokens: list[Token], mentions: list[Mention]) -> None:
+    """ "The two cable lines", where just two lines are cables, means both."""
+    for mention in (mention for mention in mentions if mention.first > 1):
+        article, number = tokens[mention.first - 2 : mention.first]
+        is_all = (
+            number.figure and number.figure.spelled and number.figure.value == len(mention.lines)
+        )
+        if is_all and len(mention.lines) > 1 and article.text.lower() == "the":
+            number.kind, number.figure, number.cues = "word", None, frozenset({"all"})
+
+
+def _same_number(tokens: list[Token]) -> None:
+    """ "Cut to the same number" and "на столько же" repeat the last count."""
+    last = None
+    for at, token in enumerate(tokens[:-1]):
+        if token.figure and not token.figure.currency:
+            last = token.figure
+        is_same = token.has("same") and (tokens[at + 1].has("number") or token.text == "столько")
+        if last and is_same and any(t.has("to", "by") for t in tokens[max(at - 2, 0) : at]):
+            token.kind, token.figure, token.cues = "figure", last, frozenset()
+            tokens[at + 1].cues = frozenset({"unit", "unit:piece"})
+
+
+def _one_and_a_half(tokens: list[Token]) -> None:
+    for token, after in pairwise(tokens):
+        if token.text.lower() in ("полтора", "полторы", "полутора"):
+            figure = after.figure or _TWO
+            value = figure.value * 3 / 2 if after.figure else Decimal("1.5")
+            holder = after if after.figure else token
+            token.cues = frozenset({"plain"}) if after.figure else token.cues
+            holder.kind, holder.figure = "figure", replace(figure, readings=(value,), spelled=True)

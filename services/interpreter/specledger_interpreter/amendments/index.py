@@ -51,6 +51,11 @@ def pair_key(first: str, second: str) -> str:
     return f"{key_of(first)}|{key_of(second)}"
 
 
+def compound_key(first: str, second: str) -> str:
+    """The same for "заработная плата" and "зарплата"."""
+    return f"+{first[:3]}{second[:4]}".lower()
+
+
 def measure_key(number: str, unit: str) -> str:
     """The same for "25 т" and "25 тонн"."""
     return f"{key_of(number)}#{key_of(unit[0])}"
@@ -69,10 +74,15 @@ def keys_of(text: str) -> frozenset[str]:
     atoms = atoms_of(text)
     keys = {key_of(atom) for atom in atoms if atom[0].isalpha()}
     keys.update(lemma_key(atom) for atom in atoms if len(atom) > 3 and not atom.isascii())
+    # The dictionary may misread a word that it lacks, and a name prints it in its base form.
+    keys.update(atom.lower() for atom in atoms if len(atom) > 5 and not atom.isascii())
     keys.update(other for atom in atoms if len(atom) > 3 for other in other_stems(atom))
     keys.update([short for key in keys if (short := without_prefix(key))])
+    keys.update(key_of(short) for atom in atoms if (short := without_prefix(atom.lower())))
     for first, second in pairwise(atoms):
         keys.add(pair_key(first, second))
+        if len(first) > 5 and len(second) > 3 and not first.isascii():
+            keys.add(compound_key(first, second))
         if first[0].isdigit() and not second[0].isdigit():
             keys.add(measure_key(first, second))
     initials = "".join(atom[0] for atom in atoms if atom.isalpha() and len(atom) > 2).lower()

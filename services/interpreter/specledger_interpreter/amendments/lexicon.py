@@ -55,8 +55,11 @@ def _forms(word: str) -> tuple[str, ...]:
     if not word:
         return ()
     known = _phrases()[1]
-    prefixes = (word[:length] + "*" for length in range(3, min(len(word), 20) + 1))
-    return tuple(form for form in {word, *analyse(word).lemmas, *prefixes} if form in known)
+    lemmas = analyse(word).lemmas
+    # "Передаётся" does not begin as its infinitive does.
+    whole = {word, *lemmas[:1]} if analyse(word).part == "verb" else {word}
+    prefixes = (each[:size] + "*" for each in whole for size in range(3, min(len(each), 20) + 1))
+    return tuple(form for form in {word, *lemmas, *prefixes} if form in known)
 
 
 @cache

@@ -4,9 +4,11 @@ import re
 from itertools import pairwise
 
 from specledger_common.folding import fold_number
+from specledger_interpreter.amendments.headings import cited_section
 from specledger_interpreter.amendments.index import (
     LineIndex,
     atoms_of,
+    compound_key,
     key_of,
     keys_of,
     lemma_key,
@@ -14,10 +16,11 @@ from specledger_interpreter.amendments.index import (
     pair_key,
     without_prefix,
 )
+from specledger_interpreter.amendments.kinship import abbreviates, is_akin
 from specledger_interpreter.amendments.mention import NEVER, Mention
 from specledger_interpreter.amendments.strangers import judge
 from specledger_interpreter.amendments.tokens import Token, starts_sentence
-from specledger_interpreter.lemmas import other_stems
+from specledger_interpreter.lemmas import analyse, other_stems
 
 # Words of these kinds are common in names too, but alone they name a line only faintly.
 _FAINT = ("topic", "logistics", "unit", "label", "spec", "section", "wording", "machine", "supply")
@@ -37,17 +40,52 @@ _VERBS = (
 )
 _CODE = re.compile(r"\w[\w./-]*\w")
 _LONGEST_GAP = 3
+_MOST_AKIN = 60
 _ROMAN = {"1": "I", "2": "II", "3": "III", "4": "IV"}
 
 
 def find_mentions(tokens: list[Token], text: str, index: LineIndex) -> list[Mention]:
+    _stages_as_rows(tokens, index)
     exact = _by_row(tokens, index) + _by_code(tokens, text, index)
     taken = {at for mention in exact for at in mention.hits}
     named = _Finder(tokens, index, taken).mentions()
     for mention in named:
         judge(mention, tokens, index)
-    named = [mention for mention in named if not _is_a_unit(mention, named, tokens, index)]
+    named = [
+        mention
+        for mention in named
+        if not (
+            _is_a_unit(mention, named, tokens, index)
+            or _is_a_title(mention, tokens)
+            or _is_a_doer(mention, tokens)
+        )
+    ]
     return sorted(exact + named, key=lambda mention: mention.first)
+
+
+def _is_a_doer(mention: Mention, tokens: list[Token]) -> bool:
+    """ "The utility has dropped its demand" is not about the "Utility transformer"."""
+    after = tokens[mention.last + 1 : mention.last + 4]
+    if len(mention.hits) > 1 or mention.whole or len(after) < 3:
+        return False
+    return (
+        after[0].text == "has"
+        and after[1].text.endswith("ed")
+        and after[2].has("determiner", "pronoun")
+    )
+
+
+def _is_a_title(mention: Mention, tokens: list[Token]) -> bool:
+    """ "Договор хранения" and "the Cleaning Agreement" name the contract."""
+    first = tokens[mention.first]
+    if first.text.isascii():
+        after = tokens[mention.last + 1 : mention.last + 2]
+        return first.text.istitle() and any(t.has("contract") and t.text.istitle() for t in after)
+    before = tokens[max(mention.first - 1, 0)]
+    is_genitive = not analyse(first.text).nominative or first.text.endswith(("ия", "ки", "ды"))
+    is_subject = before.has("contract") and analyse(before.text).nominative
+    is_subject = is_subject or (before.has("spec") and before.text.istitle() and not mention.whole)
+    return is_subject and is_genitive and len(mention.hits) == 1 and first.text.islower()
 
 
 def _is_a_unit(
@@ -55,6 +93,9 @@ def _is_a_unit(
 ) -> bool:
     """ "500 bales" of shavings are not the line that has "bale" in its name."""
     at = mention.first
+    is_per = at and tokens[at - 1].text == "per" and len(mention.hits) == 1 and not mention.whole
+    if is_per and any(other.first < at and not other.faint for other in named):
+        return True
     if (
         len(mention.hits) > 1
         or not at
@@ -70,6 +111,23 @@ def _is_a_unit(
     )
 
 
+def _stages_as_rows(tokens: list[Token], index: LineIndex) -> None:
+    """ "Task 400" and "четвёртый этап" are rows where each is a lump sum under no such heading."""
+    for token in tokens:
+        if token.has("stage") and token.labels and not cited_section([token], index):
+            lines = [line for label in token.labels for line in index.live(index.numbered(label))]
+            is_named = pair_key(token.text, token.labels[0]) in index.by_word
+            if (lines or not token.has("section")) and all(
+                line.qty in (None, 1) for line in lines or index.live()[:20]
+            ):
+                token.cues = frozenset({"row", "stage"} if is_named else {"row"})
+
+
+def _rows_of(token: Token, label: str, index: LineIndex) -> set[str]:
+    named = index.by_word.get(pair_key(token.text, label)) if token.has("stage") else None
+    return set(named or index.numbered(label))
+
+
 def _by_row(tokens: list[Token], index: LineIndex) -> list[Mention]:
     last = [
         Mention([at, at + 1], {line.name_hash for line in index.live()[-1:]}, exact=True)
@@ -82,7 +140,7 @@ def _by_row(tokens: list[Token], index: LineIndex) -> list[Mention]:
         )
     ]
     return last + [
-        Mention([at], index.numbered(label), exact=True, label=label)
+        Mention([at], _rows_of(token, label, index), exact=True, label=label)
         for at, token in enumerate(tokens)
         if token.has("row")
         for label in token.labels
@@ -96,7 +154,10 @@ def _by_code(tokens: list[Token], text: str, index: LineIndex) -> list[Mention]:
             continue
         if lines := index.by_code.get(fold_number(found[0])):
             hits = [at for at, t in enumerate(tokens) if found.start() <= t.start < found.end()]
-            announced = hits and any(t.has("code") for t in tokens[max(hits[0] - 3, 0) : hits[0]])
+            before = tokens[max(hits[0] - 3, 0) : hits[0]] if hits else []
+            announced = any(t.has("code") for t in before) or (
+                len(found[0]) > 3 and any(t.has("goods", "number") for t in before[-1:])
+            )
             if hits and (announced or not re.fullmatch(r"[\d.,]+", found[0])):
                 mentions.append(Mention(hits, set(lines), exact=True))
     return mentions
@@ -107,6 +168,7 @@ class _Finder:
 
     def __init__(self, tokens: list[Token], index: LineIndex, taken: set[int]) -> None:
         self.tokens, self.postings, self.taken = tokens, index.by_word, taken
+        self.lines = index.lines
         self.spoken = [
             at for at, t in enumerate(tokens) if t.kind != "mark" and t.text.lower() not in "xх"
         ]
@@ -132,11 +194,20 @@ class _Finder:
             return None
         if token.has(*NEVER) or (len(token.text) < 2 and token.kind == "word"):
             return None
-        lines = self._fitting(at, None)
+        lines = self._fitting(at, None) or self._abbreviated(at)
         if not lines:
             return None
         self.taken.add(at)
         return Mention([at], lines, head=lines)
+
+    def _abbreviated(self, at: int) -> set[str]:
+        token = self.tokens[at]
+        is_short = (
+            token.is_content and not token.text.isascii() and _may_be_initials(self.tokens, at)
+        )
+        if not is_short or len(self.lines) > _MOST_AKIN:
+            return set()
+        return {h for h, line in self.lines.items() if abbreviates(token.text, line.name)}
 
     def _sibling(self, previous: Mention, at: int) -> Mention | None:
         """The "20 ml" of "syringes 5 ml and 20 ml"."""
@@ -160,7 +231,9 @@ class _Finder:
             edge = self.tokens[mention.hits[-1 if step > 0 else 0]]
             if gap and token.quote != edge.quote:
                 break
-            if at in self.place and (lines := self._fitting(at, mention.lines)):
+            if at in self.place and (
+                lines := self._fitting(at, mention.lines) or self._akin(at, mention.lines)
+            ):
                 mention.lines, gap = lines, 0
                 mention.hits = sorted([*mention.hits, at])
                 self.taken.add(at)
@@ -173,6 +246,16 @@ class _Finder:
             else:
                 gap += token.kind == "word"
             at += step
+
+    def _akin(self, at: int, among: set[str]) -> set[str]:
+        """The lines whose names have this word in another form, or as a letter of an acronym."""
+        if not self.tokens[at].is_content or len(among) > _MOST_AKIN:
+            return set()
+        beside = [token.text for token in self.tokens[max(at - 2, 0) : at + 3]]
+        word = self.tokens[at].text
+        return {
+            name_hash for name_hash in among if is_akin(word, beside, self.lines[name_hash].name)
+        }
 
     def _fitting(self, at: int, among: set[str] | None) -> set[str]:
         """The lines, among those still possible, that have this token."""
@@ -195,7 +278,12 @@ class _Finder:
             return (
                 [key, lemma_key(token.text)]
                 if key in self.postings
-                else [without_prefix(key) or "", *other_stems(token.text), *initials]
+                else [
+                    without_prefix(key) or "",
+                    *other_stems(token.text),
+                    *initials,
+                    compound_key(token.text[:3], token.text[3:]),
+                ]
             )
         return self._pair_keys(at)
 

@@ -96,6 +96,7 @@ def unquoted_name(facts: Facts, after: int = -1) -> Name | None:
     statement = facts.statement
     tokens = statement.passage.tokens
     runs: list[Name] = []
+    passed = -1
     for at in statement.places:
         token = tokens[at]
         opens = (
@@ -107,12 +108,7 @@ def unquoted_name(facts: Facts, after: int = -1) -> Name | None:
                 and not token.has(*_STOPS, *_SKIPPED)
             )
         )
-        if (
-            at > after
-            and opens
-            and not (runs and at <= runs[-1].last)
-            and analyse(token.text).part != "verb"
-        ):
+        if at > after and opens and at > passed and analyse(token.text).part != "verb":
             first = _start_of_name(tokens, at)
             if _is_followed_by_its_name(tokens, at):
                 continue
@@ -122,27 +118,54 @@ def unquoted_name(facts: Facts, after: int = -1) -> Name | None:
                 or _follows_colon(tokens, first)
                 or _is_bounded(facts, first, last)
             )
-            is_party = (
-                first == last
-                and tokens[first - 1].text.lower() == "the"
-                and tokens[first].text.istitle()
-            )
-            if not is_party:
+            marked = marked and tokens[first - 1].text != "("
+            passed, last = last, _without_its_code(tokens, first, last)
+            if not _is_no_thing(tokens, first, last):
                 runs.append(Name(statement.passage.words(first, last), first, last, marked))
     verb = min(statement.where("add", "again", "put", "replace", "instead"), default=-1)
     runs.sort(key=lambda name: (not name.marked, name.first < verb))
     if not runs:
         return None
     name = runs[0]
+    if beside := [run for run in runs if run.marked and _is_beside_a_figure(run, facts)]:
+        name = name if name in beside or not name.marked else beside[0]
     if name.marked and name.text[0].islower() and not name.text.isascii():
         name.text = in_nominative(name.text) or name.text
     name.text = name.text[0].upper() + name.text[1:]
     return name
 
 
+def _is_no_thing(tokens: list[Token], first: int, last: int) -> bool:
+    """A party or a defined term: "the Association", "the Second Party", "the Hire Charges"."""
+    words = tokens[first : last + 1]
+    if tokens[first - 1].text.lower() != "the" or not all(t.text.istitle() for t in words):
+        return False
+    is_subject = any(t.has("modal") for t in tokens[last + 1 : last + 2]) and words[-1].has("plain")
+    return first == last or is_subject or not any(t.is_content or t.has("name") for t in words)
+
+
+def _is_beside_a_figure(name: Name, facts: Facts) -> bool:
+    return any(0 < value.at - name.last <= 3 for value in facts.values)
+
+
+def _without_its_code(tokens: list[Token], first: int, last: int) -> int:
+    """Leaves off a closing "(ref. HD-2)" or "(арт. 4410)"."""
+    opened = max((at for at in range(first + 1, last) if tokens[at].text == "("), default=None)
+    if opened is None or tokens[last].text != ")":
+        return last
+    inside = tokens[opened + 1 : last]
+    is_a_code = inside[0].has("code", "row", "section") or (
+        inside[0].text.isupper() and len(inside) > 2 and inside[0].end + 1 == inside[1].start
+    )
+    return opened - 1 if is_a_code and inside[-1].kind == "label" else last
+
+
 def _is_followed_by_its_name(tokens: list[Token], at: int) -> bool:
     """The "course" of "a new course, Fire safety", and the "bales" of "9 bales of Straw"."""
     after = tokens[at + 1 : at + 3]
+    is_a_verb = at and tokens[at - 1].has("modal", "put") and tokens[at - 1].text.isascii()
+    if is_a_verb and tokens[at].text.islower() and tokens[at - 1].text in ("shall", "will", "also"):
+        return True
     if not (at and tokens[at].text.islower() and len(after) == 2 and after[1].text[0].isupper()):
         return False
     is_counted = tokens[at - 1].figure is not None and after[0].has("of")
@@ -190,6 +213,8 @@ def _is_bounded(facts: Facts, first: int, last: int) -> bool:
     """It fills the whole space between the words of adding and its figures."""
     tokens = facts.statement.passage.tokens
     after, words = tokens[last + 1 : last + 3], facts.statement.passage.words(first, last)
+    if words.isascii() and _is_between_count_and_price(facts, first, last):
+        return True
     if (
         len(after) < 2
         or not facts.statement.has("add", "put", "extra")
@@ -212,6 +237,20 @@ def _is_bounded(facts: Facts, first: int, last: int) -> bool:
     )
 
 
+def _is_between_count_and_price(facts: Facts, first: int, last: int) -> bool:
+    """ "Also provide two boardroom tables at £1,140": nothing else is left to be the name."""
+    tokens = facts.statement.passage.tokens
+    before = [t for t in tokens[max(first - 3, 0) : first] if not t.has("extra", "new")]
+    after = [t for t in tokens[last + 1 : last + 6] if not t.has("plain", "from", "price", "of")]
+    if not before or len(after) < 2 or not facts.statement.has("add", "put", "extra", "supply"):
+        return False
+    is_counted = before[-1].figure or (before[-1].has("of") and before[0].figure)
+    is_opened = is_counted or before[-1].has("supply", "put") or before[-1].text in ("a", "an")
+    is_closed = (after[0].has("at", "in") or after[0].text == ",") and after[1].figure
+    is_plain = not any(t.text.endswith("ly") or t.has("pronoun") for t in tokens[first : last + 1])
+    return bool(is_opened and is_closed and is_plain) and last > first
+
+
 def _is_capital(tokens: list[Token], at: int) -> bool:
     return tokens[at].text[0].isupper() and not starts_sentence(tokens, at)
 
@@ -224,6 +263,8 @@ def _around_quote(facts: Facts, first: int, last: int) -> Name:
     """Takes in the rest of a name such as: Модуль «Архив», редакция Стандарт."""
     passage = facts.statement.passage
     tokens, head = passage.tokens, first
+    if bare := passage.bare_names.get(tokens[first].quote):
+        return Name(bare[0].upper() + bare[1:], first, last, True)
     while head > facts.statement.places[0] and first - head < 3 and _may_lead(tokens[head - 1]):
         head -= 1
         if _is_capital(tokens, head):
@@ -255,10 +296,16 @@ def _end_of_name(facts: Facts, first: int) -> int:
         ):
             break
         if (
-            token.has(*_STOPS, "modal")
+            token.has(*_STOPS, "modal", "breakdown")
             or (token.has("since") and not token.has("from"))
             or (at in values and _is_amount(values[at], facts))
         ):
+            break
+        is_its_verb = token.has("put", "supply") and token.text.endswith("s") and at == first + 1
+        is_a_term = token.text == "for" and any(
+            t.text in ("a", "an") or t.has("same") for t in tokens[at + 1 : at + 3]
+        )
+        if is_a_term or (is_its_verb and tokens[first - 1].text.lower() == "the"):
             break
         if token.text == "," and any(t.has(*_AFTER_A_NAME) for t in tokens[at + 1 : at + 2]):
             break

@@ -15,12 +15,17 @@ def negate(tokens: list[Token]) -> None:
             # "Не 120, а 165", "five, not three".
             token.cues = frozenset({"instead"})
             continue
+        if at + 1 < len(tokens) and tokens[at + 1].has("option") and not token.text.isascii():
+            # "Не может быть поставлено" grants no option.
+            tokens[at + 1].cues = frozenset({"lapsing"})
         if _denies_a_name_or_consent(tokens, at):
             token.cues = frozenset({"denied"})
             continue
         reach = 9 if token.text.lower() in ("no", "neither", "nor", "none", "nothing") else 4
         verbs = [
-            t for t in _phrase_after(tokens, at + 1, reach) if t.has(*ACTIONS, "supply", "extra")
+            t
+            for t in _phrase_after(tokens, at + 1, reach)
+            if t.has(*ACTIONS, "supply", "extra", "buy")
         ]
         if not verbs and at and tokens[at - 1].has(*ACTIONS, "supply"):
             verbs = [tokens[at - 1]]

@@ -1,17 +1,22 @@
 """A clause's tokens, with names, reasons and negations set apart from what it orders."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date
+from decimal import Decimal
 from itertools import islice
 
+from specledger_common.amounts import Figure
 from specledger_interpreter.amendments.cues import ACTIONS, FIELDS
 from specledger_interpreter.amendments.idioms import blank_rows, read_idioms
-from specledger_interpreter.amendments.index import LineIndex, key_of, keys_of
+from specledger_interpreter.amendments.index import LineIndex, key_of
+from specledger_interpreter.amendments.kinship import has_word
 from specledger_interpreter.amendments.mention import Mention
 from specledger_interpreter.amendments.mentions import find_mentions
 from specledger_interpreter.amendments.negation import negate
+from specledger_interpreter.amendments.orders import Order, find_orders
 from specledger_interpreter.amendments.reasons import hide_reasons
 from specledger_interpreter.amendments.references import with_references
+from specledger_interpreter.amendments.roles import hide_roles
 from specledger_interpreter.amendments.rounding import Rounding, take_rounding
 from specledger_interpreter.amendments.tokens import Token, starts_sentence, tokenize
 from specledger_interpreter.lemmas import analyse
@@ -31,25 +36,77 @@ class Passage:
     tokens: list[Token]
     mentions: list[Mention]
     rounding: Rounding | None = None
+    # The names that stand without quotation marks, by the number of quotation that each is given.
+    bare_names: dict[int, str] = field(default_factory=dict)
 
     def words(self, first: int, last: int) -> str:
         return self.text[self.tokens[first].start : self.tokens[last].end]
 
 
-def read_passage(text: str, index: LineIndex, today: date | None) -> Passage:
+def read_passage(
+    text: str,
+    index: LineIndex,
+    today: date | None,
+    roles: frozenset[str] = frozenset(),
+    *,
+    with_orders: bool = True,
+) -> Passage:
     tokens = with_references(tokenize(text, today))
+    hide_roles(tokens, frozenset(role for role in roles if key_of(role) not in index.by_word))
     blank_rows(tokens)
     _drop_false_quotes(tokens)
-    mentions = find_mentions(tokens, text, index)
+    orders = find_orders(tokens, text, index) if with_orders else []
+    names = _quote_orders(tokens, orders)
+    mentions = [
+        mention
+        for mention in find_mentions(tokens, text, index)
+        if mention.exact or not any(_is_of_its_figures(mention, order, tokens) for order in orders)
+    ]
     _hide_names(tokens, mentions)
-    hide_reasons(tokens, mentions)
     _mark_sites(tokens, index)
+    hide_reasons(tokens, mentions)
     _hide_history(tokens)
     read_idioms(tokens, mentions)
+    _next_in_number(tokens, mentions, index)
     negate(tokens)
     _free_exceptions(tokens)
     _multipliers_as_percent(tokens)
-    return Passage(text, tokens, mentions, take_rounding(tokens))
+    return Passage(text, tokens, mentions, take_rounding(tokens), names)
+
+
+def _quote_orders(tokens: list[Token], orders: list[Order]) -> dict[int, str]:
+    names = dict(enumerate((order.name.text for order in orders), len(tokens)))
+    for number, order in zip(names, orders, strict=True):
+        for token in tokens[order.name.first : order.name.last + 1]:
+            token.quote = number
+    return names
+
+
+def _is_of_its_figures(mention: Mention, order: Order, tokens: list[Token]) -> bool:
+    """The "tests" of "2 tests at $1,850 per test" are no other line."""
+    is_near = order.figures.start <= mention.first <= order.figures.stop + 1
+    return is_near and len(mention.hits) == 1 and not tokens[mention.first].quote
+
+
+def _next_in_number(tokens: list[Token], mentions: list[Mention], index: LineIndex) -> None:
+    """ "A third lift is added", where there are two, adds one more."""
+    for mention in (m for m in mentions if m.first and len(m.lines) == 1 and not m.exact):
+        token = tokens[mention.first - 1]
+        counts = {line.qty for line in index.live(mention.lines)}
+        ordinal = int(token.variant("ordinal") or 0)
+        is_added = any(
+            t.has("add", "put", "supply")
+            for t in tokens[max(mention.first - 6, 0) : mention.last + 4]
+        )
+        if (
+            ordinal > 1
+            and counts == {ordinal - 1}
+            and is_added
+            and not any(t.has("not", "delete", "void") for t in tokens)
+        ):
+            token.kind, token.cues = "figure", frozenset()
+            token.figure = Figure((Decimal(ordinal),), token.start, token.end, spelled=True)
+            tokens[mention.first - 2].cues = frozenset({"to", "set"})
 
 
 def _free_exceptions(tokens: list[Token]) -> None:
@@ -98,6 +155,16 @@ def _hide_history(tokens: list[Token]) -> None:
         cited = token.text.endswith("ed") and any(
             t.labels and t.has("amendment") for t in tokens[at + 2 : at + 4]
         )
+        is_epithet = (
+            token.text.endswith("ed")
+            and token.has("replace")
+            and 0 < at < len(tokens) - 1
+            and tokens[at - 1].has("determiner")
+            and tokens[at + 1].is_content
+        )
+        if is_epithet:
+            token.cues = frozenset({"plain"})
+            continue
         completes = any(t.has("deem") for t in tokens[max(at - 8, 0) : at + 2] if t is not token)
         if (cited and tokens[at + 1].has("by", "in", "plain")) or (
             (analyse(token.text).part == "participle" or token.has("plain") or _is_set_by(token))
@@ -108,10 +175,10 @@ def _hide_history(tokens: list[Token]) -> None:
 
 def _mark_sites(tokens: list[Token], index: LineIndex) -> None:
     """Words that only one section's heading has."""
-    headings = [keys_of(heading) for heading in islice(index.by_section, _MOST_SITES)]
+    headings = list(islice(index.by_section, _MOST_SITES))
     for token in tokens if len(headings) > 1 else ():
-        if token.is_content or token.has("label"):
-            token.is_site = sum(key_of(token.text) in heading for heading in headings) == 1
+        if token.is_content or token.has("label") or (token.quote and token.kind == "word"):
+            token.is_site = sum(has_word(heading, token.text) for heading in headings) == 1
 
 
 def _is_set_by(token: Token) -> bool:

@@ -10,12 +10,25 @@ from specledger_interpreter.amendments.asides import claim_of, read_aside
 from specledger_interpreter.amendments.cancelling import read_cancellation
 from specledger_interpreter.amendments.changes import Basis, Change
 from specledger_interpreter.amendments.cues import ACTIONS
+from specledger_interpreter.amendments.effects import lines_of
 from specledger_interpreter.amendments.figures import read_figures, read_group_change
-from specledger_interpreter.amendments.findings import Facts, Finding
-from specledger_interpreter.amendments.removals import DELETING, read_deletion, read_ending
-from specledger_interpreter.amendments.targets import Target
+from specledger_interpreter.amendments.findings import Facts, Finding, Option
+from specledger_interpreter.amendments.removals import (
+    DELETING,
+    ends_the_contract_itself,
+    read_deletion,
+    read_ending,
+)
+from specledger_interpreter.amendments.support import is_near
+from specledger_interpreter.amendments.suspicion import (
+    is_a_priced_order,
+    may_hide_a_change,
+    only_recalls,
+)
+from specledger_interpreter.amendments.targets import Target, Targets
 from specledger_interpreter.amendments.tax_rates import read_tax_rate
 from specledger_interpreter.amendments.timing import timing_of
+from specledger_interpreter.amendments.transfers import read_transfer
 from specledger_interpreter.amendments.unread import or_a_total, unnamed, unread
 from specledger_interpreter.lemmas import analyse
 
@@ -37,6 +50,8 @@ class Setting:
     vacated: Line | None = None
     # The clause stands under a heading such as "Background".
     in_recitals: bool = False
+    # What the document calls its parties.
+    roles: frozenset[str] = frozenset()
 
 
 def read_statement(facts: Facts, setting: Setting) -> Finding:
@@ -44,7 +59,10 @@ def read_statement(facts: Facts, setting: Setting) -> Finding:
     wrong = next((t for t in statement.tokens if t.figure and t.figure.words_disagree), None)
     if wrong and not statement.has("topic"):
         return Finding(problem=f"The digits and the words of “{wrong.text}” differ.")
-    finding = read_aside(facts) or read_cancellation(facts, setting.context)
+    finding = read_aside(facts)
+    if finding and not finding.is_open and may_hide_a_change(facts):
+        return _suspected(facts, setting)
+    finding = finding or read_cancellation(facts, setting.context)
     if finding is None and setting.leads_table and _only_introduces(facts):
         return Finding()
     if finding is None:
@@ -53,6 +71,9 @@ def read_statement(facts: Facts, setting: Setting) -> Finding:
         if referring is not facts and (finding is None or finding.is_open) and _is_a_total(facts):
             finding = None
     finding = finding or unread(facts, setting.has_table)
+    if finding.is_open and only_recalls(facts):
+        about = [{line.name_hash for line in target.lines} for target in facts.targets.named]
+        return Finding(doubt=finding.problem or finding.doubt, about=about)
     if not (finding.is_open or finding.steps or finding.warnings) and _prices_something(facts):
         finding.doubt = "It gives a quantity and a unit price, but no line could be made of them."
     for option in finding.options if _renumbers(facts) and not setting.has_table else ():
@@ -60,10 +81,23 @@ def read_statement(facts: Facts, setting: Setting) -> Finding:
     return finding
 
 
+def _suspected(facts: Facts, setting: Setting) -> Finding:
+    """A stated total may show whether it changes the line or not."""
+    finding = _read_change(facts, setting)
+    options = finding.options if finding and not finding.problem else []
+    reason = (
+        f"It speaks of “{facts.targets.named[0].words}”, and what it changes could not be read."
+    )
+    candidates = [line.name_hash for line in facts.targets.lines]
+    return Finding([*options, Option()], reason, candidates=candidates)
+
+
 def _prices_something(facts: Facts) -> bool:
     """Whatever else the words suggest, so many at so much each is what a line looks like."""
     if (facts.statement.keeps and facts.targets.named) or facts.statement.has("renumber"):
         return False
+    if is_a_priced_order(facts) and not facts.statement.has("mishap", "topic"):
+        return True
     counts = [
         value
         for value in facts.figures
@@ -137,12 +171,18 @@ def _with_antecedent(facts: Facts, setting: Setting) -> Facts:
 
 def _read_change(facts: Facts, setting: Setting) -> Finding | None:
     statement = facts.statement
-    finding = read_tax_rate(facts, setting.fixed_basis) or read_new_name(facts, setting.vacated)
+    finding = (
+        read_transfer(facts)
+        or read_tax_rate(facts, setting.fixed_basis)
+        or read_new_name(facts, setting.vacated)
+    )
     if finding:
         return or_a_total(finding, facts)
     is_named = any(not target.doubt for target in facts.targets.named)
     if not is_named and (finding := read_group_change(facts)):
         return finding
+    if is_named and ends_the_contract_itself(facts):
+        facts, is_named = replace(facts, targets=Targets()), False
     if statement.has(*DELETING):
         if setting.has_table and not is_named and statement.has("same", "old", "edition"):
             # "The former tables no longer apply" only makes way for the new ones.
@@ -209,7 +249,7 @@ def _read_amounts(facts: Facts) -> Finding | None:
     finding = read_figures(facts)
     if finding and finding.is_open and not facts.targets.named:
         finding = unnamed(finding, facts)
-    if finding and not finding.is_open and not _is_announced(facts):
+    if finding and not finding.is_open and not _is_announced(facts, finding):
         finding.doubt, finding.unfamiliar = (
             "It gives a figure for a line, but does not say that anything changes.",
             True,
@@ -236,7 +276,12 @@ def _may_be_unnamed_change(facts: Facts) -> bool:
     )
 
 
-def _is_announced(facts: Facts) -> bool:
+def _is_announced(facts: Facts, finding: Finding) -> bool:
+    changes = [step for step in finding.steps if isinstance(step, Change)]
+    if all(is_near(c, line) for c in changes for line in lines_of(c, facts.index)):
+        return True
+    if facts.statement.has("keep", "remain") and all(v.unit == "name" for v in facts.figures):
+        return True
     if facts.statement.has("factor", "set", "restate", "replace") or timing_of(facts.statement):
         return True
     # More than the whole quantity is no single batch of it.
@@ -247,7 +292,7 @@ def _is_announced(facts: Facts) -> bool:
     )
     if (facts.statement.has("put", "supply") or has_a_verb) and any(
         v.kind in ("count", "bare")
-        and (v.amount > present or (is_only and not facts.statement.has("logistics")))
+        and (v.amount > present or (is_only and not any(t.days for t in facts.statement.tokens)))
         for v in facts.figures
     ):
         return True

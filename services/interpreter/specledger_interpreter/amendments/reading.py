@@ -6,6 +6,7 @@ from itertools import islice, product
 from specledger_common.lines import Line
 from specledger_common.operations import Operation
 from specledger_interpreter.amendments.arithmetic import Unworkable, changed
+from specledger_interpreter.amendments.background import settle_background
 from specledger_interpreter.amendments.changes import Change
 from specledger_interpreter.amendments.clauses import Clause
 from specledger_interpreter.amendments.cues import ACTIONS
@@ -37,7 +38,25 @@ class ClauseReading:
 
 
 def read_clause(clause: Clause, index: LineIndex, setting: Setting) -> ClauseReading:
-    passage = read_passage(clause.text, index, setting.context.classification.date)
+    """A name that stands bare beside its figures is tried as a new one first."""
+    untouched = replace(setting)
+    reading = _read(clause, index, setting, with_orders=True)
+    if not (reading.passage.bare_names and any(f.is_open for f in reading.findings)):
+        return reading
+    other = _read(clause, index, untouched, with_orders=False)
+    if any(finding.is_open for finding in other.findings) or not any(
+        f.steps for f in other.findings
+    ):
+        return reading
+    vars(setting).update(vars(untouched))
+    return other
+
+
+def _read(
+    clause: Clause, index: LineIndex, setting: Setting, *, with_orders: bool
+) -> ClauseReading:
+    today = setting.context.classification.date
+    passage = read_passage(clause.text, index, today, setting.roles, with_orders=with_orders)
     reading = ClauseReading(clause, passage)
     if (planted := _planted_from(passage.tokens)) is not None:
         quote = clause.text[passage.tokens[planted].start :][:200]
@@ -64,8 +83,7 @@ def read_clause(clause: Clause, index: LineIndex, setting: Setting) -> ClauseRea
             reading.warnings.append(
                 f"A starting date is not clear, so the day of signing is used: “{quote}”"
             )
-        if finding.steps and not finding.is_open and statement.has("so") and len(reading.facts) > 1:
-            _dismiss_as_background(reading, len(reading.facts) - 2)
+    settle_background(reading.facts, reading.findings)
     in_recitals = in_recitals and not any(token.has("operative") for token in passage.tokens)
     setting.in_recitals = in_recitals and (
         setting.in_recitals or is_recitals_heading(passage.tokens)
@@ -90,20 +108,6 @@ def _illustrates_renumbering(reading: ClauseReading, facts: Facts) -> bool:
     )
 
 
-def _dismiss_as_background(reading: ClauseReading, at: int) -> None:
-    """ "We have taken one more floor, so cleaning rises to 5" orders only the second thing."""
-    facts = reading.facts[at]
-    is_unnamed = all(target.doubt for target in facts.targets.named) and not facts.statement.has(
-        "spec", "row"
-    )
-    if (
-        reading.findings[at].is_open
-        and is_unnamed
-        and not any(v.role in ("old", "to") for v in facts.values)
-    ):
-        reading.findings[at] = Finding()
-
-
 def _planted_from(tokens: list[Token]) -> int | None:
     """Where a sentence that gives orders to software begins. The rest of its clause goes too."""
     start, cues = 0, set[str]()
@@ -126,8 +130,10 @@ def _is_preamble(statements: list[Statement]) -> bool:
     priced = priced or any(
         s.has_figures and any(not m.faint for m in s.mentions) and s.has("unit") for s in statements
     )
+    is_of_parties = "company" in cues and not any(s.has_figures for s in statements)
+    is_of_parties = is_of_parties and statements[-1].tokens[-1].text == ":" and "price" not in cues
     return (
-        "preamble" in cues
+        ("preamble" in cues or is_of_parties)
         and not priced
         and cues.isdisjoint(set(ACTIONS) - {"set", "add"})
         and "qty" not in cues

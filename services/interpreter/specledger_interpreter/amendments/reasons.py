@@ -1,12 +1,12 @@
 """The reason given for a change: the rise in "owing to the rise in wages" orders nothing."""
 
-from functools import lru_cache
+from collections.abc import Iterator
 from itertools import pairwise
 
 from specledger_interpreter.amendments.cues import ACTIONS, FIELDS
 from specledger_interpreter.amendments.mention import Mention
 from specledger_interpreter.amendments.tokens import Token, starts_sentence
-from specledger_interpreter.lemmas import analyse, morphology
+from specledger_interpreter.lemmas import analyse, cases_of
 
 _ASIDE = frozenset({"aside"})
 _LONGEST_REASON = 24
@@ -18,9 +18,14 @@ def hide_reasons(tokens: list[Token], mentions: list[Mention]) -> None:
     for at in range(len(tokens) - 1):
         if at not in hidden and _opens_a_reason(tokens, at):
             span = range(at + 1, _end_of_reason(tokens, at))
+            if tokens[at].text == "for" and _sets_a_quantity(tokens[span.start : span.stop]):
+                continue
             if _has_its_own_figures(tokens, span, mentions):
                 _hide_figures(tokens, span)
             hidden.update(span)
+    for span in _absolute_phrases(tokens):
+        _hide_figures(tokens, span)
+        hidden.update(span)
     _hide_waivers(tokens)
     for at in hidden:
         if tokens[at].kind == "word" or tokens[at].has("article", "point", "section"):
@@ -32,6 +37,31 @@ def hide_reasons(tokens: list[Token], mentions: list[Mention]) -> None:
     for mention, following in pairwise(mentions):
         if mention.aside and not following.aside and _may_head_a_list(mention, following, tokens):
             mention.aside, mention.stranger = False, tokens[mention.first - 1].text
+
+
+def _absolute_phrases(tokens: list[Token]) -> Iterator[range]:
+    """ "Gate 3 having been closed," and "To take in the new beds," give a reason too."""
+    cuts = [at for at, t in enumerate(tokens) if t.text in ",;." and not t.has("name")]
+    if len(cuts) < 2 or not any(t.figure or t.has(*ACTIONS) for t in tokens):
+        return
+    for start, end in pairwise([-1, *cuts]):
+        words = tokens[start + 1 : end]
+        opens = starts_sentence(tokens, start + 1) if words else False
+        is_purpose = opens and words[0].text == "To" and len(words) > 3 and words[1].text.islower()
+        is_purpose = is_purpose and not words[1].has("determiner") and not words[1].figure
+        is_absolute = any(t.text == "having" for t in words) or (
+            opens and any(t.text == "being" for t in words)
+        )
+        is_beside = tokens[end].text == "," if opens else tokens[start].text == ","
+        is_finite = any(t.text in ("is", "are", "shall", "will") for t in words)
+        has_terms = any(t.figure and (t.figure.currency or t.figure.percent) for t in words)
+        if (is_purpose or is_absolute) and is_beside and not (is_finite or has_terms):
+            yield range(start + 1, end)
+
+
+def _sets_a_quantity(words: list[Token]) -> bool:
+    """ "In exchange for a commitment of 3,000 pairs" is a term of the bargain."""
+    return any(token.has("qty") for token in words) and any(token.figure for token in words)
 
 
 def _hide_waivers(tokens: list[Token]) -> None:
@@ -140,7 +170,7 @@ def _end_by_grammar(tokens: list[Token], reach: range, *, fronted: bool) -> int:
     for at in reach:
         token = tokens[at]
         is_dated = token.has("since") and any(t.days for t in tokens[at + 1 : at + 2])
-        if token.quote or is_dated or (token.figure and not fronted):
+        if token.quote or is_dated or token.has("instead", "not") or (token.figure and not fronted):
             return at
         if analyse(token.text).part == "verb" or token.text in "—–":
             figures = [place for place in range(reach.start, at) if tokens[place].figure]
@@ -169,10 +199,9 @@ def _is_governed(tokens: list[Token], at: int) -> bool:
     return counts or before.has("in", "by", "each", "at")
 
 
-@lru_cache(maxsize=20_000)
 def _cases(word: str) -> tuple[bool, bool]:
     """Whether it may be a subject or an object, and whether it may hang on the noun before it."""
-    cases = {parse.tag.case for parse in morphology().parse(word)}
+    cases = cases_of(word)
     return not cases.isdisjoint(("nomn", "accs")), not cases.isdisjoint(("gent", "ablt", "datv"))
 
 

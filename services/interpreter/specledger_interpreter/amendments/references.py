@@ -6,7 +6,7 @@ from dataclasses import replace
 from specledger_interpreter.amendments.lexicon import find_cues
 from specledger_interpreter.amendments.tokens import Token
 
-_KINDS = ("row", "point", "article", "section", "spec", "annex", "amendment")
+_KINDS = ("row", "point", "article", "section", "spec", "annex", "amendment", "stage")
 _LABEL = re.compile(r"\d{1,5}(?:\.\d{1,3})*")
 _LETTERS = re.compile(r"[IVX]{1,4}|[A-ZА-Е]")
 _LIST = re.compile(r"\d{1,4}(?:,\d{1,4})+")
@@ -40,6 +40,8 @@ def _reference_at(tokens: list[Token], at: int) -> tuple[Token, int]:
         head.cues = frozenset({"section"})
     if ordinal := _ordinal_reference(tokens, at):
         return ordinal
+    if _is_a_bare_number(tokens, at):
+        head.cues = frozenset({"row"})
     if head.kind != "word" or head.quote or not head.has(*_KINDS):
         return head, at + 1
     first = at + 1
@@ -57,6 +59,15 @@ def _reference_at(tokens: list[Token], at: int) -> tuple[Token, int]:
     ), end
 
 
+def _is_a_bare_number(tokens: list[Token], at: int) -> bool:
+    """ "Nos. 2 to 4 are withdrawn" and "the fee at No. 2" number nothing but rows."""
+    token, after = tokens[at], tokens[at + 1 : at + 4]
+    if token.text not in ("No", "Nos") or len(after) < 3 or not after[0].text.isdecimal():
+        return False
+    is_a_sentence = tokens[-1].text == "." and any(t.has("is") for t in tokens[at:])
+    return is_a_sentence and (at == 0 or tokens[at - 1].text in ("at", "under", "for", "of"))
+
+
 def _ordinal_reference(tokens: list[Token], at: int) -> tuple[Token, int] | None:
     """Reads "пятую строку", "the second and third items" and "First Amendment"."""
     labels: list[str] = []
@@ -67,7 +78,7 @@ def _ordinal_reference(tokens: list[Token], at: int) -> tuple[Token, int] | None
     if (
         not labels
         or end == len(tokens)
-        or not tokens[end].has("row", "point", "amendment", "section")
+        or not tokens[end].has("row", "point", "amendment", "section", "stage")
     ):
         return None
     head = tokens[end]
@@ -117,6 +128,8 @@ def _lettered_row(tokens: list[Token], at: int, head: Token) -> str | None:
     if (
         not _LABEL.fullmatch(number.text)
         or number.start > letter.end + 1
+        # "Ш-20" is an article code.
+        or (number.kind == "label" and number.start > letter.end and not letter.text.isascii())
         or (number.figure and number.start > letter.end)
     ):
         return None
@@ -181,7 +194,16 @@ def _tell_rows_from_clauses(tokens: list[Token]) -> None:
             token.cues = frozenset({"article"})
             continue
         nearest = nearest or [other for other in before if other.has("spec", "annex", "table")][:1]
+        is_goods = at > 1 and tokens[at - 1].text == "по" and not nearest
+        if is_goods and all(map(str.isdecimal, token.labels)) and _speaks_of_goods(before):
+            token.cues = frozenset({"row"})
         if nearest:
             token.cues = frozenset(
                 {"row" if nearest[0].has("spec", "annex", "table") else "article"}
             )
+
+
+def _speaks_of_goods(before: list[Token]) -> bool:
+    """ "Цена по пункту 2", "товар по пункту 4"."""
+    is_of_another = any(token.has("topic", "logistics", "amendment") for token in before)
+    return not is_of_another and any(token.has("goods", "price", "qty") for token in before)

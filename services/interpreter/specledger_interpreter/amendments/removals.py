@@ -7,8 +7,9 @@ from specledger_interpreter.amendments.changes import Change
 from specledger_interpreter.amendments.figures import MOST_RIVALS
 from specledger_interpreter.amendments.findings import Facts, Finding
 from specledger_interpreter.amendments.scope import scope_of
+from specledger_interpreter.amendments.sections import points_to_a_place
 from specledger_interpreter.amendments.timing import ending_of
-from specledger_interpreter.amendments.tokens import tokenize
+from specledger_interpreter.amendments.tokens import Token, tokenize
 from specledger_interpreter.amendments.verifier import verify
 
 DELETING = ("delete", "void", "end", "unsupplied")
@@ -48,7 +49,9 @@ def read_deletion(facts: Facts) -> Finding | None:
 def _limiting_word(facts: Facts) -> str | None:
     """ "The porter no longer works on Fridays" does not strike the porter out."""
     statement, tokens = facts.statement, facts.statement.passage.tokens
-    if statement.has("spec", "annex", "row", "contract"):
+    if statement.has("spec", "annex", "row", "contract") or any(
+        t.is_site for t in statement.tokens
+    ):
         return None
     verb = statement.where(*DELETING)[0]
     for at in range(verb + 1, statement.places[-1] + 1):
@@ -91,9 +94,42 @@ def read_ending(facts: Facts, classification: Classification) -> Finding | None:
         if (line.name_hash in scope.lines) != scope.whole
     ]
     finding = verify([Change(kind="delete", lines=chosen, all_but=scope.whole)], facts)
-    if scope.whole and statement.has("partly") and not facts.targets.excepted:
+    if scope.whole and _is_confined(facts, classification) and not facts.targets.excepted:
         finding.problem = "It ends a part of the contract, and which part is not clear."
     return finding
+
+
+def ends_the_contract_itself(facts: Facts) -> bool:
+    """The contract is what ends, and a line is named only in the reason or in a later remark."""
+    statement, tokens = facts.statement, facts.statement.passage.tokens
+    verbs, contracts = statement.where("end"), statement.where("contract")
+    if not (verbs and contracts) or statement.has("partly", "regarding", "row", "spec", "except"):
+        return False
+    end = next((at for at in statement.places if at > verbs[0] and tokens[at].text in ",;"), 10**6)
+    start = min(verbs[0], contracts[0])
+    is_its_own = any(
+        start < t.first < end or not _is_in_a_reason(t.first, start, tokens)
+        for t in facts.targets.named
+    )
+    return statement.has("early") and contracts[0] < end and not is_its_own
+
+
+def _is_in_a_reason(at: int, verb: int, tokens: list[Token]) -> bool:
+    return at > verb or (at > 0 and tokens[at - 1].has("aside", "reason"))
+
+
+def _is_confined(facts: Facts, classification: Classification) -> bool:
+    """Something in it or in the title points to a part: a site, a stage, "in respect of"."""
+    statement, tokens = facts.statement, facts.statement.passage.tokens
+    is_of_some = any(
+        not any(t.has("all", "contract", "topic", "portion", "others") for t in tokens[at : at + 6])
+        for at in statement.where("regarding")
+    )
+    is_local = any(token.is_site for token in statement.tokens) and not statement.has("both")
+    is_local = is_local or points_to_a_place(statement)
+    cites = any(token.has("stage") for token in statement.references("section", "stage"))
+    is_titled = any(token.has("partly") for token in tokenize(classification.title or ""))
+    return statement.has("partly") or is_of_some or is_local or cites or is_titled
 
 
 def _is_of_a_clause(facts: Facts) -> bool:

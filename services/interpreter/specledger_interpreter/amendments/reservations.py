@@ -5,6 +5,7 @@ from itertools import takewhile
 from specledger_interpreter.amendments.changes import Change
 from specledger_interpreter.amendments.circumstances import circumstance
 from specledger_interpreter.amendments.findings import Facts
+from specledger_interpreter.amendments.tokens import Token
 
 
 def reservation(facts: Facts, changes: list[Change]) -> str | None:
@@ -48,8 +49,17 @@ def _is_not_ordered(facts: Facts) -> bool:
     return any(
         token.figure or token.has("delete", "void", "end")
         for at in statement.where("intent")
-        if not tokens[at].has("old")
+        if not tokens[at].has("old") and not _is_granted(tokens, at)
         for token in takewhile(lambda t: t.text not in ",;." and not t.has("and"), tokens[at:])
+    )
+
+
+def _is_granted(tokens: list[Token], at: int) -> bool:
+    """ "Accepts the request to raise", "has been negotiated down"."""
+    is_done = tokens[at].text == "negotiated" and tokens[at - 1].text == "been"
+    before = tokens[max(at - 7, 0) : at]
+    return is_done or (
+        any(t.has("grants") for t in before) and not any(t.has("not") for t in before)
     )
 
 
@@ -57,7 +67,9 @@ def _of_a_step(facts: Facts, changes: list[Change]) -> str | None:
     statement = facts.statement
     if statement.has("yearly", "formula"):
         return "It may set a rule for working out prices, and not change them now."
-    moves = [token for token in statement.tokens if token.has("up", "down", "set")]
+    last = max((value.at for value in facts.figures if value.kind == "percent"), default=10**6)
+    tokens = statement.passage.tokens
+    moves = [tokens[at] for at in statement.where("up", "down", "set") if at < last + 3]
     if len(moves) > 1 and moves[0].has("discount") and not moves[1].has("discount", "now"):
         return "It changes a discount, and the prices before that discount are not known."
     has_deadline = any(value.is_time and value.incidental for value in facts.values)

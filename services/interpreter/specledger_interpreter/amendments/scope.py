@@ -1,14 +1,18 @@
 """The lines that a statement means without naming them: all, all but some, or one section."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 from specledger_interpreter.amendments.changes import Change
 from specledger_interpreter.amendments.findings import Facts
 from specledger_interpreter.amendments.index import key_of, keys_of
-from specledger_interpreter.amendments.sections import described_section
+from specledger_interpreter.amendments.sections import described_section, points_to_a_place
 from specledger_interpreter.amendments.statements import Statement
-from specledger_interpreter.amendments.tokens import Token
+from specledger_interpreter.amendments.support import units_of
+from specledger_interpreter.amendments.tokens import QUOTES, Token
 from specledger_interpreter.lemmas import analyse
+
+_FOR = ("для", "на", "for", "on")
 
 
 @dataclass
@@ -80,7 +84,7 @@ def _group(facts: Facts, change: Change) -> Scope:
 def _means_the_whole_section(facts: Facts, section: set[str]) -> bool:
     """It cites the section, or names nothing but what its heading does."""
     statement = facts.statement
-    if statement.references("section", "spec", "annex"):
+    if statement.references("section", "spec", "annex") or _quotes_a_heading(statement):
         return True
     heading = keys_of(facts.index.lines[min(section)].section or "")
     things = [
@@ -107,8 +111,14 @@ def _narrowed_by_period(facts: Facts, scope: Scope) -> Scope:
         for at in facts.statement.where("period")
         if any(0 < field - at <= 2 for field in fields)
     }
+    # "Day rates" is one phrase.
+    periods |= {t.variant("period") for t in facts.statement.tokens if t.text == "rates"} - {None}
     live = facts.index.live()
-    fitting = {line.name_hash for line in live if line.billing_period in periods}
+    fitting = {
+        line.name_hash
+        for line in live
+        if line.billing_period in periods or periods & units_of(line.unit) & {"day", "hour"}
+    }
     if fitting and len(fitting) < len(live):
         return Scope(fitting, False, scope.doubt)
     if periods and not fitting and len(facts.index.by_section) > 1:
@@ -125,6 +135,8 @@ def _qualifier_doubt(facts: Facts, cut: int) -> str | None:
     if (
         parts or (statement.references("section") and not statement.has("all"))
     ) and not statement.references("article"):
+        return "The part of the specification that it names could not be found."
+    if points_to_a_place(statement) or _quotes_a_heading(statement):
         return "The part of the specification that it names could not be found."
     if named := facts.targets.named:
         return f"It may mean every line, or only “{named[0].words}”."
@@ -155,7 +167,15 @@ def _restrictions(statement: Statement, subjects: list[int]) -> list[str]:
         and not tokens[at].text.istitle()
         and _is_a_kind_of_goods(tokens, at)
     ]
-    return some + fronted
+    governed = [
+        tokens[at].text
+        for at in statement.places[1:]
+        if not statement.has("all", "others")
+        if tokens[at].is_content
+        and tokens[at - 1].text.lower() in _FOR
+        and not tokens[at].text.istitle()
+    ]
+    return some + fronted + governed
 
 
 def _is_a_kind_of_goods(tokens: list[Token], at: int) -> bool:
@@ -183,3 +203,8 @@ def _qualifier(tokens: list[Token], at: int) -> str | None:
 
 def _is_in_every_name(word: str, facts: Facts) -> bool:
     return all(key_of(word) in keys_of(line.name) for line in facts.index.live())
+
+
+def _quotes_a_heading(statement: Statement) -> bool:
+    pairs = pairwise(statement.tokens)
+    return any(word.has("section") and mark.text in QUOTES for word, mark in pairs)

@@ -17,6 +17,7 @@ from specledger_interpreter.amendments.tax_rates import is_only_a_tax_rate
 from specledger_interpreter.amendments.timing import Timing
 
 _MOST_TRIALS = 64
+_MOST_STEPS_TRIED = 6
 # Each trial costs a pass over the lines, so a long specification gets fewer.
 _TRIAL_BUDGET_LINES = 40_000
 
@@ -107,13 +108,21 @@ def _is_idle(at: int, trial: Trial, parts: list[Part], lines: list[Line]) -> boo
     option = trial.choice[at]
     assert option is not None
     # A new rate that leaves the prices alone is confirmed by a total that stays.
-    return (
-        not is_only_a_tax_rate(option)
-        and try_out(
+    if is_only_a_tax_rate(option):
+        return False
+    amounts = [s for s in option.steps if isinstance(s, Change) and s.field][:_MOST_STEPS_TRIED]
+    lesser = [[], *([s for s in option.steps if s is not step] for step in amounts)]
+    trials = (
+        try_out(
             parts,
-            [*trial.choice[:at], Option(claims=option.claims), *trial.choice[at + 1 :]],
+            [*trial.choice[:at], Option(steps, option.claims), *trial.choice[at + 1 :]],
             lines,
-        ).is_confirmed
+        )
+        for steps in lesser
+    )
+    return any(
+        other.is_confirmed and (not steps or other.outcome != trial.outcome)
+        for steps, other in zip(lesser, trials, strict=True)
     )
 
 

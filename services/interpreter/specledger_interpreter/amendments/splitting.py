@@ -70,6 +70,14 @@ def _opens(current: Statement, phrase: Statement) -> bool:
         and phrase.opening == "comma"
     ):
         return False
+    if phrase.opening == "semicolon" and _is_a_remark(current, phrase):
+        return True
+    is_a_transfer = current.has("transfer") and current.has("from") and len(current.mentions) > 1
+    if is_a_transfer and phrase.has_figures and not phrase.has_target and not _has_money(phrase):
+        return False
+    if current.has("rename") and phrase.has("rename") and not phrase.mentions:
+        # "Has been rebranded and will appear as".
+        return False
     is_fronted = current.tokens[0].has("instead") and not current.has("is", "modal", "supply")
     if (is_fronted and phrase.tokens[0].text == "," and phrase.has("modal")) or (
         current.keeps and _lengthens_a_list(current, phrase)
@@ -102,6 +110,22 @@ def _opens(current: Statement, phrase: Statement) -> bool:
     if phrase.opening == "semicolon" and _has_money(current) and _starts_with_name(phrase):
         return True
     is_priced = current.has("at") or (current.has_target and current.has("net", "gross", "tax"))
+    is_another_order = (
+        phrase.has_target and any(t.quote for t in phrase.tokens) and _has_money(current)
+    )
+    if is_another_order and phrase.passage.bare_names:
+        return True
+    if (
+        phrase.tokens[:3]
+        and any(t.has("namely") for t in phrase.tokens[:2])
+        and current.has_figures
+    ):
+        if not phrase.has(*ACTIONS) and (not phrase.mentions or _shares_a_line(current, phrase)):
+            return False
+    is_its_sum = phrase.has("total") and _has_money(current) and _shares_a_line(current, phrase)
+    if is_its_sum and not phrase.has(*ACTIONS) and phrase.opening == "comma":
+        # "52 000 for one cleaning, and 208 000 in all for four".
+        return False
     if is_priced and _has_money(current) and _is_bare_total(phrase):
         # "3 100, кроме того НДС 620, итого 3 720".
         return False
@@ -147,6 +171,14 @@ def _opens(current: Statement, phrase: Statement) -> bool:
     ):
         return True
     return (phrase.is_about_all or phrase.has("tax")) and phrase.has(*ACTIONS)
+
+
+def _is_a_remark(current: Statement, phrase: Statement) -> bool:
+    """What follows a semicolon has a verb of its own and no figure, so it lends no words."""
+    is_said = current.has_figures or current.has("wording", *ACTIONS)
+    has_a_verb = phrase.keeps or (phrase.has("not") and not phrase.has("denied"))
+    is_a_subject = not (phrase.has_verb or phrase.has_target) and current.has("wording")
+    return is_said and (has_a_verb or is_a_subject) and not phrase.has_figures
 
 
 def _says_something(current: Statement, phrase: Statement) -> bool:
@@ -229,6 +261,11 @@ def _is_at_another_site(current: Statement, phrase: Statement) -> bool:
     )
 
 
+def _shares_a_line(current: Statement, phrase: Statement) -> bool:
+    known = set().union(*(mention.lines for mention in current.mentions))
+    return bool(phrase.mentions) and all(known <= mention.lines for mention in phrase.mentions)
+
+
 def _is_bare_total(phrase: Statement) -> bool:
     words = [token for token in phrase.tokens if token.kind == "word"]
     return phrase.has("total") and all(word.has("is", "net", "gross", "and") for word in words)
@@ -300,6 +337,9 @@ def _with_inheritance(statements: list[Statement]) -> list[Statement]:
             if t.has(*ACTIONS, "is", "keep", "remain", "put") and not t.has("total")
         ]
         if statement.opening == "sentence" or verbs or _is_aside(statement):
+            continue
+        if statement.passage.bare_names and previous.has("add", "extra", "put"):
+            statement.inherited = frozenset({"put"})
             continue
         is_a_line = any(mention.whole or not mention.stranger for mention in statement.mentions)
         if (
@@ -382,6 +422,8 @@ def _continues(previous: Statement, statement: Statement) -> bool:
         or statement.has("topic", "amendment", *_CONDITIONS)
     ):
         return False
+    if statement.has("void") and statement.has("same", "old") and statement.has("price"):
+        return False
     if statement.has("total", "contract") or previous.has("topic", *_CONDITIONS):
         return False
     if _stands_alone(previous, statement):
@@ -392,7 +434,8 @@ def _continues(previous: Statement, statement: Statement) -> bool:
         statement.has("since") and previous.has("add", "again", "put") and not statement.has("this")
     )
     return starts or (
-        statement.has(*(action for action in ACTIONS if action not in ("up", "down")))
+        not statement.has("not")
+        and statement.has(*(action for action in ACTIONS if action not in ("up", "down")))
         and statement.has("pronoun", "row")
         and not statement.has("renumber")
     )

@@ -57,7 +57,9 @@ class Statement:
 
     @property
     def has_figures(self) -> bool:
-        return any(token.figure and not _is_article(token) for token in self.tokens)
+        return any(
+            self.passage.tokens[at].figure and not self._is_article(at) for at in self.places
+        )
 
     @property
     def has_verb(self) -> bool:
@@ -109,7 +111,8 @@ class Statement:
         is_excepted = self.has("except") and not self.has_figures
         return self.has("keep") or (self.has("remain") and not counts) or is_same or is_excepted
 
-
-def _is_article(token: Token) -> bool:
-    """A spelled "one" is seldom a quantity: "one of the stores", "плата за одну стойку"."""
-    return token.figure is not None and token.figure.spelled and token.figure.value == 1
+    def _is_article(self, at: int) -> bool:
+        """A spelled "one" is seldom a quantity: "one of the stores", "плата за одну стойку"."""
+        tokens, figure = self.passage.tokens, self.passage.tokens[at].figure
+        is_more = any(token.has("extra") for token in tokens[max(at - 1, 0) : at + 2])
+        return figure is not None and figure.spelled and figure.value == 1 and not is_more

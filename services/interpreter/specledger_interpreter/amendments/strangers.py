@@ -16,6 +16,7 @@ from specledger_interpreter.amendments.tokens import Token, starts_sentence
 from specledger_interpreter.lemmas import analyse
 
 _MOST_LINES = 300
+_PURPOSE = re.compile(r" (?:для|под|к|с|со|for|with) ")
 
 
 def judge(mention: Mention, tokens: list[Token], index: LineIndex) -> None:
@@ -52,6 +53,15 @@ def judge(mention: Mention, tokens: list[Token], index: LineIndex) -> None:
         mention.faint = mention.faint or _is_mere_modifier(mention, tokens, name)
     if complete and not mention.stranger and (quote or not _is_plural(tokens, mention)):
         mention.lines = complete
+    elif len(mention.hits) == 1 and not mention.stranger and not _is_plural(tokens, mention):
+        mention.lines = _headed_by(tokens[mention.first].text, mention.lines, index)
+
+
+def _headed_by(word: str, lines: set[str], index: LineIndex) -> set[str]:
+    """ "Ноутбук" is the laptop, and not the "Док-станция для ноутбука"."""
+    key, names = key_of(word), {name_hash: index.lines[name_hash].name for name_hash in lines}
+    own = {h for h, name in names.items() if key in keys_of(_PURPOSE.split(name)[0])}
+    return own or lines
 
 
 def _is_mere_modifier(mention: Mention, tokens: list[Token], name: str) -> bool:
@@ -69,12 +79,14 @@ def _is_mere_modifier(mention: Mention, tokens: list[Token], name: str) -> bool:
         if atom.isalpha()
     ]
     is_followed = any(
-        t.is_content or t.has("unit", "price", "cost", "qty", "goods", "row") for t in after
+        t.is_content or t.has("unit", "price", "cost", "qty", "goods", "row", "put") for t in after
     )
     return (
         key_of(token.text) in words[:-1]
         and not is_followed
-        and not any(t.figure or t.has("price", "cost", "qty", "spec", "annex") for t in tokens)
+        and not any(
+            t.figure or t.has("price", "cost", "qty", "spec", "annex", "factor") for t in tokens
+        )
     )
 
 
@@ -113,6 +125,7 @@ def _stranger(mention: Mention, tokens: list[Token], name: str, *, complete: boo
         if (
             (token.is_content or is_service)
             and len(token.text) > 2
+            and not token.has("generic", "kind")
             and key_of(token.text) not in known
         ):
             part = analyse(token.text).part
@@ -184,5 +197,5 @@ def _governor(mention: Mention, tokens: list[Token]) -> str | None:
     if at > 1 and tokens[at - 2].has("all", "each"):
         # "Both sizes of", "all kinds of".
         return None
-    is_thing = word.is_content or word.text.lower() == "delivery"
+    is_thing = (word.is_content and not word.has("generic")) or word.text.lower() == "delivery"
     return word.text if is_thing and (is_charge or tokens[at].has("of")) else None

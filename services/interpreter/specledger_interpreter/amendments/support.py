@@ -13,6 +13,8 @@ from specledger_interpreter.amendments.value import TIME_UNITS, Value
 
 # A figure that moves further than this, with no old value stated, may be some other figure.
 _PLAUSIBLE_RATIO = 3
+_NEAR_RATIO = 1.3
+_MOST_FALL = 5
 _DOLLARS = ("USD", "AUD", "CAD", "NZD", "SGD", "HKD")
 
 
@@ -48,6 +50,13 @@ def contradiction(value: Value, change: Change, before: Line, after: Line) -> st
     return None
 
 
+def is_near(change: Change, line: Line) -> bool:
+    """It sets a price so like the present one that it is hardly that of something else."""
+    present = getattr(line, _field_of(change, line))
+    is_a_price = change.kind == "set" and change.field == "price"
+    return is_a_price and 0 < _distance(change.amount or Decimal(0), present) < log(_NEAR_RATIO)
+
+
 def is_in(value: Value, currency: str) -> bool:
     """A bare "$" is the contract's own dollar, and "cents" may be those of a euro."""
     if value.currency == "USD" and "US" not in value.text.upper():
@@ -73,9 +82,14 @@ def misgiving(value: Value, change: Change, line: Line, *, anchored: bool) -> st
         and _distance(value.amount, getattr(line, _field_of(change, line))) > log(2)
     ):
         return f"It is not clear what {value.text} stands for."
-    if anchored:
-        return None
     present = getattr(line, _field_of(change, line))
+    is_a_sum = value.field in ("total", "sum") and line.qty not in (None, 1) and not value.each
+    if change.kind == "move" and change.field != "qty" and present == -(change.amount or 0):
+        return "It does not say in so many words that the line goes."
+    is_remote = change.kind == "set" and _distance(value.amount, present) > log(_PLAUSIBLE_RATIO)
+    is_loose = (is_a_sum or is_remote) and change.field == "price" and value.role != "to"
+    if anchored and not is_loose:
+        return None
     is_far = value.is_onto and _distance(value.amount, present) > log(_PLAUSIBLE_RATIO)
     if is_far or (value.role == "either" and not _is_only_plausible(value, change, present)):
         return f"It is not clear whether “{line.name}” changes to {value.text} or by it."
@@ -88,6 +102,9 @@ def misgiving(value: Value, change: Change, line: Line, *, anchored: bool) -> st
     ):
         return f"It is not clear whether {value.text} is a quantity or a price."
     if value.role == "plain" and not value.announced and _distance(value.amount, present) >= log(2):
+        return f"It does not say that {value.text} is the new quantity of “{line.name}”."
+    is_slight = line.qty and value.amount * _MOST_FALL < line.qty and change.kind == "set"
+    if is_slight and value.role == "plain" and value.field != "qty":
         return f"It does not say that {value.text} is the new quantity of “{line.name}”."
     if line.qty is None and value.field != "qty":
         return f"“{line.name}” has had no quantity until now."
@@ -158,6 +175,7 @@ def _is_other_unit(value: Value, change: Change, line: Line, anchored: bool) -> 
                 and (value.is_more or value.announced)
                 and _is_plausible(value, change, line)
             )
+            or (value.role == "to" and _distance(value.amount, line.qty) < log(_NEAR_RATIO))
             or key_of(unit[1:]) in keys_of(f"{line.name} {line.unit}")
         )
     if unit in units_of(line.name) and unit != "pack":

@@ -12,11 +12,17 @@ from specledger_interpreter.amendments.index import (
     keys_of,
     pair_key,
 )
+from specledger_interpreter.amendments.kinship import has_word
 from specledger_interpreter.amendments.mention import Mention
+from specledger_interpreter.amendments.periods import is_of_period
 from specledger_interpreter.amendments.sections import cited_section
 from specledger_interpreter.amendments.statements import Statement
 from specledger_interpreter.amendments.tokens import Token
 from specledger_interpreter.amendments.values import Value
+from specledger_interpreter.lemmas import analyse
+
+# The endings of Russian nouns that are made from verbs.
+_DOINGS = ("ние", "тие", "ка", "ача", "ция", "воз", "езд", "ход")
 
 
 @dataclass
@@ -35,6 +41,8 @@ class Target:
     is_faint: bool = False
     # It only resembles a line, in a statement that may bring in a new name.
     may_be_new: bool = False
+    # Its stranger only says what is done with it, which a price like the present one bears out.
+    is_handled: bool = False
 
 
 @dataclass
@@ -105,6 +113,7 @@ def _merged(
             for other in targets
             if not (mention.label or target.may_be_new or other.may_be_new)
             and _overlap(other, target)
+            and not _is_listed_after(mention, other, statement)
             and not _succeeds(mention, other, statement)
         ]
         if not same and any(_succeeds(mention, other, statement) for other in targets):
@@ -121,6 +130,13 @@ def _merged(
             targets.append(target)
     targets.sort(key=lambda target: target.first)
     return _without_bystanders(targets, statement, into)
+
+
+def _is_listed_after(mention: Mention, other: Target, statement: Statement) -> bool:
+    """Two words that an "and" joins are two things, even where one line's name has both."""
+    between = statement.passage.tokens[other.last + 1 : mention.first]
+    is_joined = [token.text for token in between] in (["и"], ["and"])
+    return is_joined and not (mention.exact or other.exact) and len(other.lines) > 1
 
 
 def _succeeds(mention: Mention, other: Target, statement: Statement) -> bool:
@@ -144,8 +160,12 @@ def _target(mention: Mention, statement: Statement, index: LineIndex) -> Target:
     before = passage.tokens[max(mention.first - 4, 0) : mention.first]
     target.every = any(token.has("all") and not token.has("each") for token in before)
     after = passage.tokens[mention.last + 1 : mention.last + 2]
+    is_of_kinds = any(t.has("kind", "row") for t in after) and any(
+        t.has("each") or t.text.lower() == "neither" for t in before[-3:]
+    )
     target.every = (
         target.every
+        or is_of_kinds
         or _is_everywhere(statement)
         or any(t.has("all") and not t.has("each") for t in after)
     )
@@ -160,6 +180,9 @@ def _target(mention: Mention, statement: Statement, index: LineIndex) -> Target:
         9 if mention.exact else len(mention.hits) + 2 * bool(passage.tokens[mention.first].quote)
     )
     if mention.stranger:
+        word = analyse(mention.stranger)
+        is_before = passage.tokens[mention.first - 1].text == mention.stranger
+        target.is_handled = is_before and word.part == "noun" and word.lemmas[0].endswith(_DOINGS)
         target.doubt = (
             f"The clause says “{mention.stranger}” beside “{words}”, so it "
             "may mean something that is not in the specification."
@@ -234,7 +257,9 @@ def _narrow(target: Target, statement: Statement, values: list[Value], index: Li
     periods = {token.variant("period") for token in statement.tokens} - {None}
     tests: list[Callable[[Line], bool]] = [
         lambda line: not stated.isdisjoint((line.qty, line.price, line.sum, line.price_gross)),
-        lambda line: any(_starts_on(line, token) for token in days[:1]),
+        lambda line: any(
+            _starts_on(line, token) or is_of_period(line, token) for token in days[:1]
+        ),
         lambda line: line.billing_period in periods,
     ]
     asides = set().union(*(mention.lines for mention in statement.mentions if mention.aside))
@@ -276,8 +301,11 @@ def context_keys(tokens: Iterable[Token]) -> set[str]:
 
 def _by_context(lines: list[Line], tokens: list[Token]) -> list[Line]:
     said = context_keys(tokens)
+    sites = [token.text for token in tokens if token.is_site]
     scores = [
-        len(said & (keys_of(line.section or "") | keys_of(line.details or ""))) for line in lines
+        len(said & (keys_of(line.section or "") | keys_of(line.details or "")))
+        or sum(has_word(line.section or "", site) for site in sites)
+        for line in lines
     ]
     return (
         [line for line, score in zip(lines, scores, strict=True) if score == max(scores)]

@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from specledger_common.lines import LineValues
 from specledger_interpreter.amendments.changes import Change
 from specledger_interpreter.amendments.findings import Facts
+from specledger_interpreter.amendments.periods import is_of_period
 from specledger_interpreter.amendments.statements import Statement
 from specledger_interpreter.amendments.tokens import Token
 
@@ -61,7 +62,13 @@ def temporary_reason(facts: Facts, changes: list[Change], lines: list[LineValues
         return None
     if statement.has("temporary"):
         return reason
+    days = [token for token in statement.tokens if token.days][:2]
+    if len(days) == 2 and lines and all(is_of_period(line, day) for line in lines for day in days):
+        return None
     deleting = all(change.kind == "delete" for change in changes)
+    if deleting and timing.since and timing.until and timing.until <= timing.since:
+        # The day from which it is gone, and its last day.
+        return None
     if timing.until and (timing.since or not (deleting or statement.has("logistics", "extend"))):
         to_the_end = all(
             line.date_end is not None and line.date_end <= timing.until for line in lines

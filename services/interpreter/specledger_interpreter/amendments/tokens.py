@@ -10,6 +10,7 @@ from typing import Literal
 
 from specledger_common.amounts import DecimalMark, Figure, find_amounts
 from specledger_common.dates import MONTH, find_dates, month_number
+from specledger_interpreter.amendments.cues import ACTIONS
 from specledger_interpreter.amendments.lexicon import NO_CUES, find_cues
 from specledger_interpreter.amendments.relative_dates import relative_dates
 from specledger_interpreter.lemmas import analyse, is_cyrillic
@@ -37,6 +38,11 @@ _ALSO_IN_NAMES = frozenset(
         "twice",
         "new",
         "paper",
+        "stage",
+        "generic",
+        "kind",
+        "transfer",
+        "namely",
     }
 )
 
@@ -82,11 +88,11 @@ _PARTIAL_DATE = re.compile(
     rf"(?<![\w.,])(?:«?(?P<day>\d\d?)(?:st|nd|rd|th|-?го)?»?\s+(?:of\s+)?)?(?P<month>{MONTH})"
     rf"(?:\s+(?P<year>20\d\d)(?:\s?(?:года?\b|г\b\.?))?"
     rf"|\s+(?P<late>\d\d?)(?:st|nd|rd|th)?\b(?![.,]\d))?"
-    rf"|(?:(?<=\bin )|(?<=\bthe )|(?<=\bfor )|(?=20\d\d (?:год"
+    rf"|(?:(?<=\bin )|(?<=\bthe )|(?<=\bfor )|(?<=\byear )|(?<=\bFY )|(?=20\d\d (?:год"
     rf"|г\.)))(?P<alone>20[23]\d)\b(?: (?:год\w*|г\.))?",
     re.IGNORECASE,
 )
-# Times of day, telephone numbers, dimensions, and the numbers of documents.
+# Times of day, telephone numbers, dimensions, and the numbers of documents and accounts.
 _NO_AMOUNT = re.compile(
     r"\b\d\d?:\d\d\b|(?:\+\d{1,2}|\b8)[ -]?\(?\d{3,4}\)?(?:[ -]\d{2,4}){2,3}\b(?![.,]\d| ?руб)"
     r"|(?<![£$€\d.,])\d+(?:[.,]\d)?(?:[xх×*]\d+(?:[.,]\d)?)+(?![\d.,]*\d)"
@@ -96,12 +102,19 @@ _NO_AMOUNT = re.compile(
     r"|\b\d\d?(?=(?:-?го)? (?:числа|утра|вечера|экземплярах)\b)"
     r"|\b(?:ул|пер|пр|наб)\. ?[А-Я][\w-]+,? \d{1,3}\b(?! ?(?:шт|руб|\d))"
     r"|(?:№|No\.) ?[A-ZА-Я]+ \d[\w./-]*"
+    r"|(?<=\s)\d\d(?:\.\d)?(?=[\"″] [a-zа-я])|\b\d\d:\d\d:\d\d\b"
+    r"|(?<![\d£$€.,])(?:\d{9,}|0\d{3,})(?![\d.,]*\d| ?(?:руб|₽))"
 )
+# "С 1 по 30 сентября".
+_FIRST_DAY = re.compile(r"\b(?:с|from) (\d\d?) (?:по|to) ", re.IGNORECASE)
 _ABBREVIATION = re.compile(
-    r"(?:[гдп]|ул|пп|арт|поз|стр|ст|корп|им|пер|пр|nos?|cat|st|ref|excl|incl)$"
+    r"(?:[гдп]|ул|пп|арт|поз|стр|ст|корп|им|пер|пр|nos?|cat|st|ref|excl|incl|sl|sr)$"
 )
 _AUXILIARIES = ("shall", "will", "must", "may", "is", "are")
 _ORDINAL_ENDINGS = ("-й", "-ю", "-я", "-ой", "-ую")
+_NOT_IN_COMPOUNDS = (
+    *ACTIONS, "only", "in", "to", "by", "from", "plain", "put", "since", "keep", "not", "and",
+)  # fmt: skip
 _LONGEST_NAME = 24
 
 
@@ -110,6 +123,7 @@ def tokenize(text: str, today: date | None = None) -> list[Token]:
     tokens = _with_quotes(list(_scan(text, _spans(text, today))), text)
     words = [t.text.lower().replace("ё", "е") if t.kind in ("word", "mark") else "" for t in tokens]
     spoken = [at for at, word in enumerate(words) if not _is_inner_mark(tokens, at, text)]
+    _silence_compounds(tokens, words)
     for at, cues in zip(spoken, find_cues([words[at] for at in spoken]), strict=True):
         tokens[at].cues = NO_CUES if _is_letter_label(tokens, at) else cues or tokens[at].cues
     kept = [tokens[at] for at in spoken]
@@ -118,6 +132,18 @@ def tokenize(text: str, today: date | None = None) -> list[Token]:
         if token.text == "May" and before.has("in", "of", "from", "to", "for", "by"):
             token.kind, token.cues, token.days = "date", frozenset({"vague"}), (_may(today),)
     return kept
+
+
+def _silence_compounds(tokens: list[Token], words: list[str]) -> None:
+    """The halves of "add-on" and "read-only" order nothing, unless the whole is a known phrase."""
+    for at, word in enumerate(words[1:-1], 1):
+        if word != "-" or tokens[at - 1].end + 1 != tokens[at + 1].start:
+            continue
+        halves = [words[at - 1], words[at + 1]]
+        alone = [find_cues([half])[0] for half in halves]
+        if all(half.isascii() and half.isalpha() for half in halves) and find_cues(halves) == alone:
+            for place, cues in zip((at - 1, at + 1), alone, strict=True):
+                words[place] = words[place] if cues.isdisjoint(_NOT_IN_COMPOUNDS) else ""
 
 
 def _may(today: date | None) -> date:
@@ -146,6 +172,11 @@ def _spans(text: str, today: date | None) -> dict[int, Token]:
         found[full.start] = Token(
             "date", text[full.start : full.end], full.start, full.end, days=full.readings
         )
+    for first in _FIRST_DAY.finditer(text) if has_digits else ():
+        last = found.get(first.end())
+        if last and last.days and 0 < int(first[1]) <= last.days[0].day:
+            day = last.days[0].replace(day=int(first[1]))
+            found[first.start(1)] = Token("date", first[1], *first.span(1), days=(day,))
     for (start, end), day in relative_dates(text, today):
         found[start] = Token("date", text[start:end], start, end, days=(day,))
     return found

@@ -106,6 +106,12 @@ def changes_a_named_line(facts: Facts) -> bool:
         return True
     if not lines or statement.has("mishap"):
         return False
+    if (
+        statement.has("quota")
+        and facts.figures
+        and all(v.kind in ("count", "bare") and not v.is_time for v in facts.figures)
+    ):
+        return statement.has("up", "down", "set")
     units = {"name"}.union(*(units_of(line.unit) for line in lines)) - {
         "day",
         "week",

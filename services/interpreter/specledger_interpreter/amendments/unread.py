@@ -55,6 +55,12 @@ def unread(facts: Facts, has_table: bool) -> Finding:
     ):
         is_vague = not repriced and not statement.has("name", "qty", "price", "row", "spec")
         return unnamed(Finding(doubt="unnamed", problem=None if is_vague else "unnamed"), facts)
+    if (
+        statement.has("price")
+        and not statement.has("tax", "gross", "net")
+        and any(v.kind == "percent" for v in figures)
+    ):
+        return Finding(doubt="It announces a change, but none could be read.", announces=has_table)
     if claim := claim_of(facts):
         is_original = statement.has("original") and len(claim.values) == 1 and statement.has("told")
         claim.is_idle = is_original or not (claim.firm or _may_price_a_line(facts, claim.values))
@@ -99,6 +105,9 @@ def _may_price_a_line(facts: Facts, amounts: list[Value]) -> bool:
 
 def _is_in_a_lines_unit(value: Value, facts: Facts) -> bool:
     """ "Guard cover shall be 25 shifts" may be about a line by another name."""
+    if value.kind in ("count", "bare") and value.unit is None:
+        said = {key_of(token.text) for token in facts.statement.tokens if token.is_content}
+        return any(said & keys_of(unit or "") for unit in {x.unit for x in facts.index.live()})
     if (
         value.kind != "count"
         or value.unit is None

@@ -12,7 +12,7 @@ ValueKind = Literal["money", "count", "percent", "bare"]
 # `either` is a figure that a rise or a fall may reach or move by.
 Role = Literal["old", "to", "by", "either", "plain"]
 
-TIME_UNITS = ("hour", "day", "week", "month", "year")
+TIME_UNITS = ("minute", "hour", "day", "week", "month", "year")
 TWO_DECIMALS = re.compile(r"[.,-]\d\d$")
 
 

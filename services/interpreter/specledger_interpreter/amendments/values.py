@@ -19,7 +19,28 @@ def read_values(statement: Statement) -> list[Value]:
     for at, value in enumerate(values):
         value.incidental = value.incidental or _is_a_frequency(value, values[at + 1 :], tokens)
         settle_kind(value, follows_a_count=any(other.kind != "money" for other in values[:at]))
+    for first, second in pairwise(values):
+        between = tokens[first.at : second.at]
+        if first.incidental and first.amount == 1 and second.kind == "money":
+            # "Стоимость одной розетки".
+            second.each = second.each or first.field in ("price", "cost")
+        is_stated = second.role == "to" and not any(t.has("up", "down", "to") for t in between)
+        if is_stated and first.kind != second.kind and first.role == "to":
+            # "Rises to 30,000, at which the price is £1.78".
+            second.sign = 0
+    if len(values) > 1 and _sets_the_scene(values[0], values[1:], statement):
+        values[0].incidental = True
     return values
+
+
+def _sets_the_scene(value: Value, later: list[Value], statement: Statement) -> bool:
+    """ "With two more schools joining, ...": it counts something else, before any line is named."""
+    tokens = statement.passage.tokens
+    named = min((m.first for m in statement.mentions if not m.faint), default=0)
+    end = min(named, later[0].at)
+    is_parted = any(token.text == "," for token in tokens[value.at : end])
+    is_foreign = value.kind == "count" and (value.unit or "?").startswith("?")
+    return is_parted and is_foreign and value.text.isalpha() and not statement.has("transfer")
 
 
 def _follows_a_bare_also(statement: Statement, at: int) -> bool:
@@ -48,10 +69,15 @@ def _value(statement: Statement, at: int) -> Value:
     kind: ValueKind = "percent" if figure.percent else "money" if figure.currency else "bare"
     value = Value(at, token.text, abs(figure.value), kind, currency=figure.currency)
     value.field = _field(statement, before, after)
+    if kind == "percent":
+        value.field = _field_of_percent(value, statement, before, after)
     value.basis = _basis(_own_phrase(statement, at, before), after)
     value.period = next((t.variant("period") for t in after[:6] + before if t.has("period")), None)
     if kind == "bare":
         _read_unit(value, after)
+    if value.kind == "bare" and token.text.isdecimal() and after and after[0].text == "in":
+        # "For 50 in all".
+        value.field = "qty" if after[0].has("total", "sum") else value.field
     value.sign = _sign(statement, at, before, after)
     value.role = _role(value, statement, before, after)
     if value.kind != "count":
@@ -140,6 +166,8 @@ def _field(statement: Statement, before: list[Token], after: list[Token]) -> str
     for token in [*before, *(after[1:4] if after and after[0].text == "off" else ())]:
         if token.has("discount") and statement.has("qty"):
             return "total" if statement.has("total") else "price"
+        if token.text in ("Заказу", "Заказе", "Заказа"):
+            continue
         if token.text == "amount" and any(t.has("price") for t in before):
             # "The price is set in the amount of".
             continue
@@ -148,6 +176,18 @@ def _field(statement: Statement, before: list[Token], after: list[Token]) -> str
                 name for name in ("sum", "total", "price", "qty", "cost") if token.has(name)
             )
     return next((name for name in FIELDS if name in statement.inherited), None)
+
+
+def _field_of_percent(
+    value: Value, statement: Statement, before: list[Token], after: list[Token]
+) -> str | None:
+    words = [token for token in before[:4] if not token.has("at", "price", "of")]
+    if words and words[0].has("gross") and not statement.has("up", "down"):
+        return "tax"
+    is_of_supply = value.field is None and any(t.has("supply") for t in statement.tokens[:2])
+    if any(token.has("qty") for token in after[:4]) and after[0].has("citing", "of"):
+        return "qty"
+    return "qty" if is_of_supply and not statement.has("price", "cost", "discount") else value.field
 
 
 def _names_tax_amount(before: list[Token]) -> bool:
@@ -182,13 +222,16 @@ def _read_unit(value: Value, after: list[Token]) -> None:
 
 def _sign(statement: Statement, at: int, before: list[Token], after: list[Token]) -> int:
     tokens = statement.passage.tokens
-    earlier = [tokens[place] for place in reversed(statement.places) if place < at]
+    earlier = [
+        tokens[place]
+        for place in reversed(statement.places)
+        # "С учётом сокращения квот" does not say which way the price goes.
+        if place < at and (place + 3 >= at or not (place and tokens[place - 1].has("fronting")))
+    ]
     trailing = [token for token in after[:3] if not any(t.has("and") for t in after[:3])]
     has_plus = tokens[at].text.startswith("+") or (at and tokens[at - 1].text == "+")
     if has_plus and statement.has(*FIELDS):
         return 1
-    if after and after[0].text == "off":
-        after[0].cues = frozenset({"down"})
     for token in [*before[:2], *trailing, *earlier, *takewhile(lambda t: not t.has("and"), after)]:
         if token.has("up", "down"):
             return 1 if token.has("up") else -1
@@ -218,17 +261,30 @@ def _role(value: Value, statement: Statement, before: list[Token], after: list[T
         if value.sign or not nearest.has("onto"):
             return "by"
         return "to" if statement.has("set", "replace") else "plain"
-    since_same = list(takewhile(lambda token: not token.has("same", "old"), near[:4]))
-    if len(since_same) < len(near[:4]) and not any(
+    own = _since_the_comma(statement, value.at, near[:4])
+    since_same = list(takewhile(lambda token: not token.has("same", "old"), own))
+    if value.sign and not since_same and any(token.has("by") for token in own[1:3]):
+        # "На те же 400 м".
+        return "by"
+    if len(since_same) < len(own) and not any(
         t.has("set", "replace", "at", "up", "down") for t in since_same
     ):
         return "old"
     return _role_in_a_move(near, after) if value.sign else "plain"
 
 
+def _since_the_comma(statement: Statement, at: int, near: list[Token]) -> list[Token]:
+    """In "at the existing fee, for 50 in all" the 50 is nothing that exists."""
+    tokens = statement.passage.tokens
+    commas = [t.start for t in tokens[max(at - 6, 0) : at - 1] if t.text == ","]
+    return [token for token in near if token.start > max(commas, default=-1)]
+
+
 def _is_step(value: Value, statement: Statement, near: list[Token], after: list[Token]) -> bool:
     """ "two more cabinets", "исключить 2 шт.", "add £5 to the rate"."""
     is_more = any(token.has("extra") for token in after[:1])
+    if value.kind == "money" and near and near[0].has("extra") and statement.has_target:
+        is_more = not statement.has("add", "at") and near[0].text.isascii()
     if (
         value.kind == "money"
         and len(after) > 3
@@ -250,7 +306,10 @@ def _is_step(value: Value, statement: Statement, near: list[Token], after: list[
         )
     ):
         return False
-    if any(token.has("extra") for token in near[:3] + after[:2]):
+    is_on_top = any(
+        a.has("extra") and b.has("same", "old") for a, b in zip(after, after[2:], strict=False)
+    )
+    if is_on_top or any(token.has("extra") for token in near[:3] + after[:2]):
         value.sign = -1 if _is_taken_away(value, statement) else 1
         return True
     counts = sum(t.figure is not None and not t.figure.currency for t in statement.tokens)

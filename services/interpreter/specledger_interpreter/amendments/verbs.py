@@ -6,6 +6,8 @@ from itertools import takewhile
 from specledger_interpreter.amendments.findings import Facts
 from specledger_interpreter.amendments.statements import Statement
 
+UNPLACED_SWAP = "It also speaks of a replacement or a new name that could not be placed."
+
 
 def unused_verb(facts: Facts, kinds: Set[str]) -> str | None:
     statement = facts.statement
@@ -16,17 +18,42 @@ def unused_verb(facts: Facts, kinds: Set[str]) -> str | None:
     if kinds == {"set"} and only_adds and [value.role for value in counts] == ["plain"]:
         return f"It is not clear what {counts[0].text} stands for."
     if kinds <= {"set", "move", "percent"} and _swaps_in_a_name(statement):
-        return "It also speaks of a replacement or a new name that could not be placed."
+        return UNPLACED_SWAP
+    if word := _verb_between_lines(facts):
+        return f"It also names “{word}”, and it is not clear what happens to that line."
     if kinds == {"delete"} and statement.has("add", "again", "up", "replace", "rename"):
         return "It speaks of more than a deletion."
     return None
+
+
+def swaps_things(facts: Facts) -> bool:
+    """Its clause puts something in a line's place, and it names what may not be that line."""
+    tokens = facts.statement.passage.tokens
+    swaps = any(
+        token.has("replace", "instead")
+        and not any(t.figure or t.has("old", "price") for t in tokens[max(at - 1, 0) : at + 3])
+        for at, token in enumerate(tokens)
+    )
+    is_repriced = any(value.kind == "money" and value.role == "plain" for value in facts.figures)
+    return swaps and is_repriced and any(target.doubt for target in facts.targets.named)
+
+
+def _verb_between_lines(facts: Facts) -> str | None:
+    """In "takes one more of A and gives up B" the figure is not B's."""
+    statement, named = facts.statement, facts.targets.named
+    if len(named) < 2 or statement.has("replace", "instead", "rename", "transfer", "add"):
+        return None
+    verbs = [at for at in statement.where("delete", "void", "up", "down") if at > named[0].last]
+    first_figure = min((value.at for value in facts.figures), default=statement.places[-1])
+    later = [t for t in named if verbs and first_figure < verbs[0] < t.first]
+    return later[0].words if later else None
 
 
 def _places_a_deletion(facts: Facts, kinds: Set[str]) -> bool:
     """A line goes, or some of its units do, or one figure makes way for another."""
     return (
         not kinds.isdisjoint(("delete", "replace", "add", "rename"))
-        or facts.statement.has("replace")
+        or (facts.statement.has("replace") and len(facts.figures) > 1)
         or any(v.role in ("old", "to") or (v.role == "by" and v.sign < 0) for v in facts.values)
     )
 

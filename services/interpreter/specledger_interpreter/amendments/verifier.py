@@ -17,6 +17,7 @@ from specledger_interpreter.amendments.accounting import (
 )
 from specledger_interpreter.amendments.arithmetic import Unworkable, changed
 from specledger_interpreter.amendments.changes import Change
+from specledger_interpreter.amendments.companions import listed_stranger
 from specledger_interpreter.amendments.effects import lines_of, neighbour
 from specledger_interpreter.amendments.findings import Claim, Facts, Finding, Option
 from specledger_interpreter.amendments.implied import is_implied
@@ -26,11 +27,12 @@ from specledger_interpreter.amendments.support import (
     can_be,
     carried_quantity_misgiving,
     contradiction,
+    is_near,
     misgiving,
 )
 from specledger_interpreter.amendments.timing import temporary_reason
 from specledger_interpreter.amendments.values import Value
-from specledger_interpreter.amendments.verbs import unused_verb
+from specledger_interpreter.amendments.verbs import UNPLACED_SWAP, swaps_things, unused_verb
 from specledger_interpreter.lemmas import lemma
 
 _AMOUNT_KINDS = ("set", "move", "percent")
@@ -84,6 +86,8 @@ class _Check:
         self._figures_accounted()
         self._lines_accounted(changes)
         self.doubt(unused_verb(self.facts, {change.kind for change in changes}))
+        if all(change.kind in _AMOUNT_KINDS for change in changes) and swaps_things(self.facts):
+            raise Unworkable(UNPLACED_SWAP)
         self._sums_divide(changes)
         if self.statement.has("proviso", "if", "option") and not self.statement.has("exercise"):
             raise Unworkable(
@@ -286,7 +290,7 @@ class _Check:
                     "and the clause does not say which."
                 )
             elif not anchored and not self._has_its_figures(change, line):
-                self.doubt(target.doubt)
+                self.doubt(None if target.is_handled and is_near(change, line) else target.doubt)
         return None
 
     def _has_its_figures(self, change: Change, line: Line) -> bool:
@@ -329,6 +333,8 @@ class _Check:
                     "not clear what happens to that line."
                 )
         self._quotes_accounted(names)
+        if not names.strip() and (word := listed_stranger(self.facts)):
+            self.doubt(f"It also names “{word}”, which is not in the specification.")
 
     def _quotes_accounted(self, names: str) -> None:
         passage = self.statement.passage

@@ -22,6 +22,7 @@ from specledger_interpreter.amendments.reading import (
 )
 from specledger_interpreter.amendments.removals import is_termination
 from specledger_interpreter.amendments.restating import read_restatements
+from specledger_interpreter.amendments.roles import roles_in
 from specledger_interpreter.amendments.rounding import Rounding
 from specledger_interpreter.amendments.settling import Part, apply_option
 from specledger_interpreter.amendments.tax_rates import fixed_basis, is_only_a_tax_rate
@@ -35,13 +36,18 @@ Consult = Callable[[ClauseReading, Finding, str], Finding]
 class Walk:
     def __init__(self, clauses: list[Clause], tables: list[PricedTable], context: Context) -> None:
         self.clauses, self.tables, self.context = clauses, tables, context
-        self.index = LineIndex(context.lines)
+        self._begin()
+
+    def _begin(self) -> None:
+        self.index = LineIndex(self.context.lines)
         self.readings: list[ClauseReading] = []
         self.parts: list[Part] = []
         self.moves: set[object] = set()
 
     def run(self, consult: Consult | None = None, fixed: Basis | None = None) -> list[Part]:
-        setting = Setting(self.context, fixed, has_table=bool(self.tables))
+        setting = Setting(
+            self.context, fixed, has_table=bool(self.tables), roles=roles_in(self.clauses)
+        )
         leads = {at for table in self.tables for at in leads_of(self.clauses, table)}
         for at, clause in enumerate(self.clauses):
             setting.leads_table, inherited = at in leads, setting.antecedent
@@ -54,7 +60,8 @@ class Walk:
             self.readings.append(reading)
             self._keep(Part(clause.evidence, self._unless_repeated(finding)))
         if fixed is None and (found := self._fixed_basis()):
-            return Walk(self.clauses, self.tables, self.context).run(consult, found)
+            self._begin()
+            return self.run(consult, found)
         for part in read_restatements(self.tables, self.readings, self.index, self.context):
             self._keep(part)
         self._resolve_recitals()

@@ -1,0 +1,51 @@
+"""Statements that only lead up to their neighbour's change, or tell of it a second time."""
+
+from specledger_interpreter.amendments.changes import Change
+from specledger_interpreter.amendments.findings import Facts, Finding
+
+
+def settle_background(facts: list[Facts], findings: list[Finding]) -> None:
+    """Empties each open finding that a settled one in its own sentence accounts for."""
+    for at, finding in enumerate(findings):
+        if not finding.steps or finding.is_open:
+            continue
+        statement = facts[at].statement
+        if at and statement.opening != "sentence" and findings[at - 1].is_open:
+            is_first = facts[at - 1].statement.opening == "sentence"
+            if _leads_up(facts[at - 1], is_said=statement.has("so"), is_first=is_first):
+                findings[at - 1] = Finding()
+        deleted = {h for s in finding.steps if _is_a_deletion(s) for h in getattr(s, "lines", ())}
+        for other in (at - 1, at + 1):
+            is_beside = 0 <= other < len(findings) and findings[other].is_open
+            if is_beside and _tells_of(deleted, facts[other], is_later=other > at):
+                findings[other] = Finding()
+
+
+def _is_a_deletion(step: object) -> bool:
+    return isinstance(step, Change) and step.kind == "delete" and not step.all_but
+
+
+def _leads_up(facts: Facts, *, is_said: bool, is_first: bool) -> bool:
+    """ "We have taken one more floor, so cleaning rises to 5" orders only the second thing."""
+    statement = facts.statement
+    if any(value.role in ("old", "to") for value in facts.values) or statement.has("row"):
+        return False
+    if is_said:
+        return all(target.doubt for target in facts.targets.named) and not statement.has("spec")
+    # "With two more partners in scope, ...": it counts something that no line does.
+    is_fronted = is_first and statement.tokens[0].has("fronting") and not statement.has("is")
+    is_foreign = all((value.unit or "").startswith("?") for value in facts.figures)
+    return is_fronted and is_foreign and not statement.mentions
+
+
+def _tells_of(deleted: set[str], facts: Facts, *, is_later: bool) -> bool:
+    """ "The analysers are scrapped, and their calibration is dropped" strikes out one line."""
+    statement, named = facts.statement, facts.targets.named
+    is_of_them = bool(named) and all(
+        deleted.intersection(line.name_hash for line in target.lines) for target in named
+    )
+    if not is_of_them or facts.figures or any(token.quote for token in statement.tokens):
+        return False
+    is_a_remark = is_later and statement.opening == "comma" and statement.has("modal")
+    is_vague = any(len(target.lines) > 1 for target in named)
+    return statement.has("pronoun") if is_vague else is_a_remark and not statement.has("and")

@@ -1,0 +1,56 @@
+"""A thing that is listed beside a line, and that no line's name accounts for."""
+
+from specledger_interpreter.amendments.findings import Facts
+from specledger_interpreter.amendments.index import key_of, keys_of
+from specledger_interpreter.amendments.tokens import Token
+from specledger_interpreter.lemmas import analyse, cases_of
+
+
+def listed_stranger(facts: Facts) -> str | None:
+    """The "stools" of "desks and stools": the change holds for it too, whatever it is."""
+    statement = facts.statement
+    tokens = statement.passage.tokens
+    for target in facts.targets.named + facts.targets.excepted:
+        known = frozenset[str]().union(*(keys_of(line.name) for line in target.lines[:5]))
+        before = tokens[max(target.first - 4, statement.places[0]) : target.first][::-1]
+        after = tokens[target.last + 1 : min(target.last + 7, statement.places[-1] + 1)]
+        for word in (_before(before), _after(after)):
+            is_foreign = word and not word.is_site and key_of(word.text) not in known
+            if word and is_foreign and _agrees(word, tokens[target.first : target.last + 1]):
+                return word.text
+    return None
+
+
+def _joined(beside: list[Token]) -> list[Token]:
+    """What stands beyond the "and", if there is one."""
+    words = [t for t in beside if not (t.has("determiner") or t.text in ',«»“”"')]
+    return words[1:] if words and words[0].text.lower() in ("and", "и") else []
+
+
+def _before(beside: list[Token]) -> Token | None:
+    words = _joined(beside)
+    is_parted = any(token.text == "," for token in beside) and beside[0].text.isascii()
+    return words[0] if words and words[0].is_content and not is_parted else None
+
+
+def _after(beside: list[Token]) -> Token | None:
+    if not beside or beside[0].text == ",":
+        return None
+    words = _joined(beside)
+    things = next((at for at, token in enumerate(words) if not token.is_content), len(words))
+    if not things:
+        return None
+    if not words[0].text.isascii():
+        return next((t for t in words[:things] if analyse(t.text).part == "noun"), None)
+    # With no parts of speech to go by, a noun shows by the verb or the figure that follows it.
+    is_closed = any(
+        t.has("is", "modal", "by", "to", "up", "down") for t in words[things : things + 1]
+    )
+    return words[things - 1] if is_closed or things == len(words) else None
+
+
+def _agrees(word: Token, name: list[Token]) -> bool:
+    if word.text.isascii():
+        return not word.text.endswith(("ed", "ly"))
+    cases = {case for token in name for case in cases_of(token.text)}
+    return analyse(word.text).part == "noun" and not cases.isdisjoint(cases_of(word.text))

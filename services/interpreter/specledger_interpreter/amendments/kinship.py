@@ -1,0 +1,52 @@
+"""Words that stand for a word of a name without sharing its stem."""
+
+import re
+from os.path import commonprefix
+
+from specledger_interpreter.amendments.index import key_of, keys_of
+from specledger_interpreter.lemmas import analyse
+
+_WORD = re.compile(r"[^\W\d_]+")
+_SHORTEST_ROOT = 4
+_LONGEST_ENDING = 6
+# Only a long compound is known by its initials.
+_SHORTEST_COMPOUND = 14
+
+
+def is_akin(word: str, beside: list[str], name: str) -> bool:
+    """`beside` is the word with its neighbours."""
+    return any(
+        is_derived(word, own) or _is_spelled_out(own, word, beside) for own in _WORD.findall(name)
+    )
+
+
+def is_derived(word: str, other: str) -> bool:
+    """ "Телячий" and "телята": an adjective and a noun of one root."""
+    root = len(commonprefix([word.lower(), other.lower()]))
+    if root < _SHORTEST_ROOT or max(len(word), len(other)) - root > _LONGEST_ENDING:
+        return False
+    return {analyse(word).part, analyse(other).part} == {"noun", "adjective"}
+
+
+def abbreviates(letters: str, name: str) -> bool:
+    """ "ЭКГ" of "Электрокардиограмма"."""
+    pattern = "[а-я]{3,}".join(letters.lower())
+    words = (word for word in _WORD.findall(name.lower()) if len(word) >= _SHORTEST_COMPOUND)
+    return len(letters) > 2 and any(re.match(pattern, word) for word in words)
+
+
+def _is_spelled_out(acronym: str, word: str, beside: list[str]) -> bool:
+    """ "Техническое обслуживание" for the "ТО" of a name."""
+    if not (acronym.isupper() and 1 < len(acronym) < 4):
+        return False
+    runs = (beside[at : at + len(acronym)] for at in range(len(beside)))
+    return any(
+        word in run and "".join(one[0] for one in run if len(one) > 3).upper() == acronym
+        for run in runs
+    )
+
+
+def has_word(heading: str, word: str) -> bool:
+    return key_of(word) in keys_of(heading) or any(
+        is_derived(word, own) for own in _WORD.findall(heading)
+    )

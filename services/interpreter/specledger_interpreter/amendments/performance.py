@@ -1,0 +1,63 @@
+"""Statements that say how a line is to be performed: by when, to what standard, packed how."""
+
+import re
+
+from specledger_interpreter.amendments.cues import ACTIONS
+from specledger_interpreter.amendments.findings import Facts
+from specledger_interpreter.amendments.support import units_of
+from specledger_interpreter.amendments.value import Value
+
+_CLOCK = re.compile(r"\b\d\d?:\d\d\b|\b\d\d? ?[ap]\.?m\b|\bnoon\b|\bдо \d\d? часов")
+_SIGNS_OF_CHANGE = (
+    *(action for action in ACTIONS if action not in ("set", "replace")),
+    "price", "cost", "sum", "total", "extra", "back", "only", "spec", "row",
+)  # fmt: skip
+
+
+def sets_terms(facts: Facts) -> bool:
+    """It has a deadline, a limit or a measure, and no figure or word that fits a line's own."""
+    statement = facts.statement
+    if statement.has(*_SIGNS_OF_CHANGE) or not all(_is_foreign(v, facts) for v in facts.figures):
+        return False
+    has_a_deadline = _CLOCK.search(facts.words) or any(
+        value.incidental and (value.is_time or value.kind == "percent") for value in facts.values
+    )
+    if statement.has("replace") and not (has_a_deadline and statement.has("duty", "free", "modal")):
+        return False
+    if statement.has("lapsing") and not _CLOCK.search(facts.words):
+        return False
+    has_a_measure = bool(facts.figures) and not statement.has("set", "qty")
+    return bool(has_a_deadline or has_a_measure or (facts.figures and statement.has("limit")))
+
+
+def _is_foreign(value: Value, facts: Facts) -> bool:
+    tokens, lines = facts.statement.passage.tokens, facts.targets.lines[:5]
+    before = tokens[max(value.at - 2, 0) : value.at]
+    if value.kind == "money" or value.role in ("old", "by", "either"):
+        return False
+    if value.kind == "percent":
+        return not value.sign and not facts.statement.has("tax", "set")
+    is_bounded = any(token.has("limit", "threshold") for token in before)
+    # "По 500 экз." is so many to a pack.
+    is_shared_out = value.kind == "count" and [t.text for t in before[-1:]] == ["по"]
+    if is_bounded or is_shared_out:
+        return (
+            bool(lines)
+            and all(value.amount * 2 < (line.qty or 0) for line in lines)
+            or _is_a_measure(value, facts)
+        )
+    return _is_a_measure(value, facts)
+
+
+def _is_a_measure(value: Value, facts: Facts) -> bool:
+    """It is in a known unit that no named line is counted in."""
+    lines = facts.targets.lines[:5]
+    is_known = value.unit in ("millimetre", "minute", "hour", "kilometre", "power")
+    return (
+        is_known
+        and bool(lines)
+        and all(
+            line.unit and units_of(line.unit).isdisjoint((value.unit, "shift", "day"))
+            for line in lines
+        )
+    )

@@ -1,0 +1,73 @@
+"""A second look at a statement's figures, whatever its words were taken for."""
+
+from dataclasses import replace
+from itertools import pairwise
+
+from specledger_common.lines import Line
+from specledger_interpreter.amendments.accounting import is_explained
+from specledger_interpreter.amendments.cues import ACTIONS
+from specledger_interpreter.amendments.findings import Facts
+from specledger_interpreter.amendments.support import units_of
+from specledger_interpreter.amendments.value import Value
+
+_MOST_LINES = 5
+
+
+def may_hide_a_change(facts: Facts) -> bool:
+    """It seems to be about something else, and yet it moves a figure like a named line's own."""
+    statement = facts.statement
+    lines = [line for t in facts.targets.named if not t.is_faint for line in t.lines[:_MOST_LINES]]
+    if not lines or statement.has("mishap", "if") or statement.keeps:
+        return False
+    if statement.has("option"):
+        is_bare = len(facts.figures) == 1 and not statement.has(*ACTIONS, "extra", "put")
+        return is_bare and any(_is_like_its_price(facts.figures[0], line) for line in lines)
+    tokens = statement.passage.tokens
+    if statement.has("wording") and any(
+        t.doubt and tokens[t.first].quote for t in facts.targets.named
+    ):
+        return True
+    moves = statement.has("up", "down", "factor")
+    return any(
+        (moves and _counts(value, line))
+        or _is_like_its_price(value, line)
+        or (value.kind == "percent" and value.sign != 0 and not statement.has("topic", "tax"))
+        for value in facts.figures
+        for line in lines
+    )
+
+
+def is_a_priced_order(facts: Facts) -> bool:
+    """So many, and so much for each, with no line named: whatever the verb, it may be a new one."""
+    figures = facts.figures
+    return not facts.targets.named and any(
+        count.kind == "count"
+        and price.kind == "money"
+        and 0 < price.at - count.at <= 4
+        and price.period == count.unit is not None
+        for count, price in pairwise(figures)
+    )
+
+
+def only_recalls(facts: Facts) -> bool:
+    """It has no verb of change, and each of its figures is a present one of its lines."""
+    lines = facts.targets.lines[:_MOST_LINES]
+    if not facts.figures or facts.statement.has(*ACTIONS, "extra", "put"):
+        return False
+    return all(
+        any(is_explained(replace(value, role="old"), line, None) for line in lines)
+        for value in facts.figures
+    )
+
+
+def _counts(value: Value, line: Line) -> bool:
+    if value.kind not in ("count", "bare"):
+        return False
+    is_its_own = value.unit in units_of(line.unit) and value.unit != "day"
+    return is_its_own or value.unit in (None, "name", "piece") or value.unit.startswith("?")
+
+
+def _is_like_its_price(value: Value, line: Line) -> bool:
+    if value.kind != "money" or not line.price or value.amount == line.price:
+        return False
+    return abs(value.amount / line.price - 1) * (4 if value.each else 6) < 1
