@@ -9,6 +9,64 @@ from tests.interpreter.typed import shown, typed
 
 HEAD = "|№|Наименование|Кол-во|Цена|Сумма"
 LAYOUTS = {
+    "a total over the term, under any label": (
+        """
+        |Item|Qty|Price|Total
+        |Desk|2|3.00|6.00
+        |Per month|||6.00
+        |Over 36 months|||216.00
+        """,
+        ["Desk: 2 3.00 6.00"],
+    ),
+    "how the total is paid": (
+        """
+        |Item|Qty|Price|Total
+        |Desk|2|3.00|6.00
+        |Total|||6.00
+        |Deposit|||2.00
+        |Balance|||4.00
+        """,
+        ["Desk: 2 3.00 6.00"],
+    ),
+    "the total of two fees, with no word for a total": (
+        """
+        |Phase|Fee
+        |Design|10.00
+        |Build|40.00
+        |Both phases|50.00
+        """,
+        ["Design: - 10.00 10.00", "Build: - 40.00 40.00"],
+    ),
+    "a line whose name opens like a total": (
+        """
+        |№|Работа|Кол-во|Цена|Сумма
+        |1|Обмер|2|3,00|6,00
+        |2|Итоговый отчёт|||5,00
+        """,
+        ["Обмер: 2 3.00 6.00", "Итоговый отчёт: - - 5.00"],
+    ),
+    "a route in two columns": (
+        """
+        |Origin|Destination|Loads|Rate
+        |Leeds|York|4|220.00
+        """,
+        ["Leeds – York: 4 220.00 -"],
+    ),
+    "numbers typed into the names": (
+        """
+        |Item|Qty|Price|Total
+        |1. Desk|2|3.00|6.00
+        |2. Lamp|1|1.00|1.00
+        """,
+        ["Desk: 2 3.00 6.00", "Lamp: 1 1.00 1.00"],
+    ),
+    "a count in the price's own unit": (
+        """
+        |Работа|Норма|Расценка
+        |Покраска|120 м²|350 руб./м²
+        """,
+        ["Покраска: 120 350 -"],
+    ),
     "a price that the total shows to be for the row": (
         """
         |Item|Quantity|Price

@@ -1,5 +1,6 @@
 """Walks a table's rows, telling lines from sections, totals and notes."""
 
+import re
 from decimal import Decimal
 from typing import Any
 
@@ -11,6 +12,7 @@ from specledger_interpreter.totals import amount_of
 from specledger_interpreter.vocabulary import opens_with, says
 
 _LONGEST_LABEL = 120
+_NUMBERED_NAME = re.compile(r"(\d{1,3}(?:\.\d{1,2})*)[.)] (.+)")
 _MONEY_ROLES = ("price", "price_part", "sum", "deduct")
 
 
@@ -37,6 +39,7 @@ class Body:
                 self.table.is_abridged = True
             elif texts:
                 self._take(row)
+        _take_numbers_from_names(self.table.rows)
         self.table.rows[:] = _without_parents(self.table)
 
     def _take(self, row: int) -> None:
@@ -73,7 +76,8 @@ class Body:
         is_named = len(label) <= _LONGEST_LABEL * 2 and (
             opens_with(label, "row.total") or opens_with(label, "row.tax")
         )
-        if is_named and (not is_numbered or len(label.split()) == 1 or "qty" in self.roles):
+        is_like_a_line = len(label.split()) > 1 and (is_numbered or self._is_counted_once(row))
+        if is_named and not (is_like_a_line and not self._says_total_outright(label)):
             return True
         if (self._has(row, "price") and "sum" in self.roles) or not self._amount(row):
             return False
@@ -83,6 +87,16 @@ class Body:
             return True
         return self._sums_up(row, is_named, is_numbered)
 
+    def _is_counted_once(self, row: int) -> bool:
+        """A total's count is of all the rows above, so it is more than one."""
+        return self._own(row, "qty") == "1" and len(self.table.rows) > 1
+
+    def _says_total_outright(self, label: str) -> bool:
+        """ "Total with VAT" is no line even under a number, but "Total station hire" is."""
+        return "qty" in self.roles and (
+            says(label, "tax.word") or says(label, "row.summing") or says(label, "row.section")
+        )
+
     def _is_in_an_account(self) -> bool:
         """Below the rows' own total stands a greater one, such as the original contract sum."""
         last = [t for t in self.table.totals[-4:] if t.after == len(self.table.rows) and t.amounts]
@@ -91,11 +105,17 @@ class Body:
         )
 
     def _follows_from_totals(self, row: int) -> bool:
-        """Under the total come the same with tax added, or for a year, under any label."""
+        """Under the total come the same with tax added, or for a longer time, or how it is paid."""
         above = [total for total in self.table.totals[-4:] if total.after == len(self.table.rows)]
         amount = self._amount(row)
         with_tax = {self.running + part for total in above for part in total.amounts}
-        return bool(above) and (amount in with_tax or amount == self.running * 12)
+        if not above or not self.running:
+            return False
+        label = self._label(row)
+        times, rest = divmod(amount, self.running)
+        is_timed = times == 12 or says(label, "period.unit") or says(label, "row.term")
+        is_multiple = times > 1 and not rest and is_timed
+        return amount in with_tax or is_multiple or opens_with(label, "row.settling")
 
     def _amount(self, row: int) -> Decimal:
         column = self.roles.get("sum", self.roles.get("price"))
@@ -111,7 +131,14 @@ class Body:
             return False
         is_unlike_a_line = self.roles.keys() >= {"price", "sum"} or not self._own(row, "name")
         is_last = row == len(self.grid.text) - 1 and len(self.table.rows) - start > 2
-        return is_named or is_unlike_a_line or is_last
+        is_worded = len(self.table.rows) - start > 1 and says(self._label(row), "row.summing")
+        is_worded = is_worded and not self._has(row, "qty") and self._closes_the_rows(row)
+        is_spanned = any(cell.merged == "left" for cell in self.grid.cells[row])
+        return is_named or is_unlike_a_line or is_last or is_worded or is_spanned
+
+    def _closes_the_rows(self, row: int) -> bool:
+        """Nothing follows it but tax."""
+        return row + 1 == len(self.grid.text) or opens_with(self._label(row + 1), "row.tax")
 
     def _is_unpriced_line(self, row: int) -> bool:
         if not self._own(row, "name"):
@@ -164,6 +191,8 @@ class Body:
             self.titles, self.title_run = self.outer[: -self.title_run] + self.titles, 0
         name = self.reader.text(row, "name") or label
         name = "" if name == self._own(row, "unit") else name
+        if destination := self.reader.text(row, "destination"):
+            name = f"{name} – {destination}"
         line = self.reader.line(row, name or self._name_above(), self.section)
         if self.table.rows and _is_component(line.values, self.table.rows[-1].values):
             return
@@ -185,6 +214,14 @@ class Body:
         if is_bare and opens_with(name, "row.adjustment") and not is_a_credit:
             return f"The row “{name}” adjusts the total, and may change the prices above it."
         return None
+
+
+def _take_numbers_from_names(rows: list[PricedRow]) -> None:
+    """ "1. Desk", where the table has no column for the numbers."""
+    found = [_NUMBERED_NAME.fullmatch(row.values.name or "") for row in rows]
+    if all(found) and not any(row.values.number for row in rows):
+        for row, parts in zip(rows, filter(None, found), strict=True):
+            row.values = row.values.model_copy(update={"number": parts[1], "name": parts[2]})
 
 
 def _is_component(row: LineValues, above: LineValues) -> bool:

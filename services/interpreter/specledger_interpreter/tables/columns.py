@@ -247,6 +247,8 @@ class Columns(Naming):
 
     def _unheaded_count(self, current: list[int], price: int, layout: Layout) -> list[int]:
         """ "Guards | Monthly rate": figures beside a price count something, or describe it."""
+        if measured := [c for c in self._of_kind(current, None) if self._is_priced_by(c, price)]:
+            return measured
         spare = [
             column
             for column in self._of_kind(current, None, "item")

@@ -106,6 +106,11 @@ class Contents:
         suffixes = (figure.suffix for figure in self.figures[column] if figure)
         return any(suffix.startswith("/") or says(suffix, "column.per_unit") for suffix in suffixes)
 
+    def _is_priced_by(self, column: int, price: int) -> bool:
+        """ "120 m²" beside "350 per m²"."""
+        pairs = list(zip(self.figures[column], self.figures[price], strict=True))
+        return all(a and b and a.suffix and b.suffix.endswith(a.suffix) for a, b in pairs)
+
     def _hits(self, qty: int, price: int, total: int, periods: int | None = None) -> int:
         """How many rows multiply out, if at least half of those with the figures do."""
         extra = self.figures[periods] if periods is not None else [None] * len(self.sample)

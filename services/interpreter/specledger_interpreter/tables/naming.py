@@ -29,15 +29,32 @@ class Naming(Contents):
             roles["code"] = codes[0]
         if numbers := self._of_kind(every, "number") or [0] * self._counts_rows():
             roles["number"] = numbers[0]
+        if route := self._route():
+            return {role: at for role, at in roles.items() if at not in route.values()} | route
         wordy = [c for c in every if c not in roles.values() and self._letters(c)]
         names = self._names(wordy)
         if not names and "section" in roles:
             names = [roles.pop("section")]
+        elif not names and roles.get("unit") == 0 and self._tells_rows_apart(0):
+            # A "unit" of a building.
+            names = [roles.pop("unit")]
         if names:
             roles["name"] = names[0]
             if details := [c for c in self._of_kind(wordy, "details", "name") if c != names[0]]:
                 roles["details"] = details[0]
         return roles
+
+    def _route(self) -> ColumnRoles:
+        """Where no column names the item, "From" and "To" do so together."""
+        first = self.grid.text[self.sample[0]] if self.sample else []
+        worded = [at for at, text in enumerate(first) if text and not any(map(str.isdigit, text))]
+        ends = {
+            role: column
+            for role, end in (("name", "origin"), ("destination", "destination"))
+            for column in worded
+            if opens_with(self.headings[column].text, f"column.{end}")
+        }
+        return ends if len(ends) == 2 and not self._of_kind(worded, "name", "item") else {}
 
     def _names(self, wordy: list[int]) -> list[int]:
         """Columns that may name the item, the likeliest first."""
