@@ -1,14 +1,16 @@
 """A row of `spec_events`."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import date, datetime
-from typing import Any
+from operator import attrgetter
+from typing import Any, TypeVar
 
 from specledger_common.operations import Action, Evidence
 from specledger_common.values import Value
 
 # A line's fields as JSON: amounts and dates are strings, and null empties a field.
 Fields = dict[str, Any]
+Row = TypeVar("Row")
 
 
 class LogEntry(Value):
@@ -33,12 +35,14 @@ class LogEntry(Value):
     created_at: datetime
 
 
-def unreverted(log: Iterable[LogEntry]) -> list[LogEntry]:
+def unreverted(
+    log: Iterable[Row],
+    seq_of: Callable[[Row], int] = attrgetter("seq"),
+    reverts_of: Callable[[Row], int | None] = attrgetter("reverts"),
+) -> list[Row]:
     """The entries that stand. Undos take back the newest first, so these fold in their order."""
-    standing: dict[int, LogEntry] = {}
-    for entry in log:
-        if entry.reverts is None:
-            standing[entry.seq] = entry
-        else:
-            del standing[entry.reverts]
-    return list(standing.values())
+    entries = list(log)
+    reverted = set(map(reverts_of, entries)) - {None}
+    if not reverted:
+        return entries
+    return [e for e in entries if reverts_of(e) is None and seq_of(e) not in reverted]

@@ -1,5 +1,7 @@
 """Plain words for the API's fixed values. They are translated like any other string."""
 
+from specledger_gateway.field_names import FIELD_NAMES
+
 WORDS: dict[str, dict[str, str]] = {
     "status": {
         "processing": "Being read",
@@ -14,26 +16,7 @@ WORDS: dict[str, dict[str, str]] = {
         "unsupported": "Format not supported",
         "failed": "Failed",
     },
-    "field": {
-        "name": "Name",
-        "details": "Details",
-        "number": "No.",
-        "code": "Code",
-        "section": "Section",
-        "unit": "Unit",
-        "qty": "Quantity",
-        "price": "Price",
-        "periods": "Periods",
-        "sum": "Sum",
-        "price_gross": "Price with tax",
-        "sum_gross": "Sum with tax",
-        "currency": "Currency",
-        "tax_basis": "Tax",
-        "tax_rate": "Tax rate, %",
-        "billing_period": "Billed",
-        "date_start": "Starts",
-        "date_end": "Ends",
-    },
+    "field": FIELD_NAMES,
     "billing_period": {
         "once": "once",
         "hour": "per hour",

@@ -1,5 +1,7 @@
 """The words of an exported DOCX, in the language of its contract."""
 
+from specledger_gateway.field_names import FIELD_NAMES
+
 ENGLISH = {
     "title": "Specification of contract {number}",
     "as_of": "In force on {day}.",
@@ -17,22 +19,8 @@ ENGLISH = {
     "since": "from {day}",
     "day_format": "%Y-%m-%d",
     "separators": ",.",
-    "number": "No.",
+    **FIELD_NAMES,
     "name": "Line",
-    "section": "Section",
-    "code": "Code",
-    "details": "Details",
-    "qty": "Quantity",
-    "unit": "Unit",
-    "price": "Price",
-    "periods": "Periods",
-    "sum": "Sum",
-    "price_gross": "Price with tax",
-    "sum_gross": "Sum with tax",
-    "currency": "Currency",
-    "tax_basis": "Tax",
-    "tax_rate": "Tax rate, %",
-    "billing_period": "Billed",
     "date_start": "Start",
     "date_end": "End",
     "net": "before tax",

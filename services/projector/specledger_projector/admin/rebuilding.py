@@ -12,6 +12,7 @@ import psycopg
 from sqlalchemy import Connection, Engine
 
 from specledger_common.lines import LINE_FIELDS
+from specledger_common.log import unreverted
 from specledger_projector.store.transaction import Lock, transaction
 
 # Few enough that a document waits only a moment for its contract's lock.
@@ -98,10 +99,11 @@ def _rebuild_some(engine: Engine, contracts: Sequence[Any]) -> tuple[int, int]:
 
 def _fold(log: list[Any]) -> list[LineRow]:
     contract = log[0][0]
-    reverted = set(map(itemgetter(5), log))
     lines: dict[str, list[Any]] = {}
-    for _, seq, action, target, effective, reverts, values in log:
-        if reverts or seq in reverted or not target:
+    for _, seq, action, target, effective, _, values in unreverted(
+        log, itemgetter(1), itemgetter(5)
+    ):
+        if not target:
             continue
         if action == "ADD":
             lines[target] = [seq, effective, _decode(values)]

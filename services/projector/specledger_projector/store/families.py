@@ -10,6 +10,7 @@ from sqlalchemy import Row
 
 from specledger_common.commands import CommandDecided
 from specledger_common.events import Event, Message
+from specledger_common.log import unreverted
 from specledger_common.messages import OpsBlocked, OpsProposed
 from specledger_common.operations import Evidence, Operation
 from specledger_projector.ledger.entries import Entry
@@ -94,14 +95,9 @@ def load_families(tx: Transaction, tenant: str, keys: Collection[str]) -> dict[s
 
 
 def load_standing(tx: Transaction, contract: str) -> Standing:
-    standing: dict[int, Row[Any]] = {}
     query = "SELECT * FROM spec_events WHERE contract_id = %s ORDER BY seq"
-    for row in tx.connection.exec_driver_sql(query, (contract,)):
-        if row.reverts is None:
-            standing[row.seq] = row
-        else:
-            del standing[row.reverts]
-    return [(seq, _entry_of(row)) for seq, row in standing.items()]
+    log = tx.connection.exec_driver_sql(query, (contract,))
+    return [(row.seq, _entry_of(row)) for row in unreverted(log)]
 
 
 def _entry_of(row: Row[Any]) -> Entry:
