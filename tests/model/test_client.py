@@ -14,7 +14,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from prometheus_client import REGISTRY
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, ValidationError, field_validator
 
 from specledger_common import streams
 from specledger_common.blobs import FolderBlobs
@@ -38,6 +38,13 @@ CALL_TOKENS = PROMPT_TOKENS + COMPLETION_TOKENS
 
 class Basket(BaseModel):
     weight: Decimal
+
+    @field_validator("weight")
+    @classmethod
+    def _weighs_something(cls, weight):
+        if weight <= 0:
+            raise ValueError("a basket weighs something")
+        return weight
 
 
 class Fruit(BaseModel):
@@ -175,6 +182,16 @@ async def test_an_unusable_reply_gets_one_repair(mock, asker, bad, outcome):
         await ask()
     assert (raised.value.outcome, len(mock.calls)) == (outcome, 4)
     assert (ask.counted(outcome), ask.counted("ok")) == (3, 1)
+
+
+@pytest.mark.parametrize(("weight", "is_spelt_out"), [(0, False), ("heavy", True)])
+async def test_a_repair_spells_out_the_schema_only_if_it_was_ignored(
+    mock, asker, weight, is_spelt_out
+):
+    mock.script(APPLE | {"baskets": [{"weight": weight}]}, APPLE)
+    await (await asker())()
+    assert "baskets.0.weight" in mock.calls[1].text
+    assert ("additionalProperties" in mock.calls[1].text) == is_spelt_out
 
 
 @pytest.mark.parametrize(

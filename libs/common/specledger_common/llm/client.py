@@ -13,7 +13,7 @@ from dataclasses import dataclass, field, replace
 from specledger_common.llm import metrics
 from specledger_common.llm.accounts import Account, Record
 from specledger_common.llm.apis import Chat, Reply
-from specledger_common.llm.failures import Overflow, Unanswered
+from specledger_common.llm.failures import Inconsistent, Overflow, Unanswered
 from specledger_common.llm.prompts import estimate_tokens
 from specledger_common.llm.requests import Request
 from specledger_common.llm.schemas import A, parse_answer
@@ -122,7 +122,10 @@ def _judged(reply: Reply, request: Request[A], size: int) -> Reply:
 def _repair(chat: Chat, fault: Unanswered) -> Chat:
     """Still one question, since a server that is short of room drops whole turns in silence."""
     instructions, question = chat.turns
-    demand = f"Try again. {fault.reason} Give only a JSON object by: {json.dumps(chat.schema)}"
+    demand = f"Try again. {fault.reason}"
+    if not isinstance(fault, Inconsistent):
+        # The schema is longer than most questions, so it is spelt out only where it was ignored.
+        demand += f" Give only a JSON object by: {json.dumps(chat.schema)}"
     return Chat([instructions, replace(question, text=f"{question.text}\n{demand}")], chat.schema)
 
 

@@ -27,6 +27,13 @@ class Unanswered(Exception):
         self.reason = reason
 
 
+class Inconsistent(Unanswered):
+    """The reply has the schema's form, and breaks a rule that no schema states."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__("invalid", reason)
+
+
 class Overflow(Unanswered):
     """The prompt is never cut. The caller may ask again with less."""
 

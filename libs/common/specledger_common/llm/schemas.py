@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from specledger_common.bus import describe_invalid
-from specledger_common.llm.failures import Unanswered
+from specledger_common.llm.failures import Inconsistent, Unanswered
 
 A = TypeVar("A", bound=BaseModel)
 Json = dict[str, Any]
@@ -75,4 +75,6 @@ def parse_answer(text: str, answer: type[A], context: object = None) -> A:
         return answer.model_validate(data, context=context)
     except ValidationError as error:
         reason = f"The model's reply did not fit the form asked for ({describe_invalid(error)})."
+        if all(fault["type"] == "value_error" for fault in error.errors()):
+            raise Inconsistent(reason) from error
         raise Unanswered("invalid", reason) from error
