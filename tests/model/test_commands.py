@@ -83,6 +83,14 @@ def test_eval_tells_right_from_flagged_and_from_silently_wrong(mock, tmp_path):
     assert not (tmp_path / "home").exists()
 
 
+def test_eval_gives_no_score_in_an_outage_and_does_not_promise_to_resume(mock, tmp_path):
+    mock.script(Raw(503))
+    write_chain(tmp_path, "E-1", hard_clause(), [])
+    done = evaluate(tmp_path, tmp_path, llm_url=mock.url, llm_model="mock", llm_retry_wait_s=0)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert done.stderr.strip().endswith("no score. The model's server answered 503.")
+
+
 @pytest.mark.parametrize(
     ("expected", "words"),
     [

@@ -99,9 +99,9 @@ def score_chains(client: Client, chains: Sequence[Chain]) -> Score:
         wave = [(chain, chain.steps[depth]) for chain in chains if depth < len(chain.steps)]
         report = client.wait(client.submit([c.folder / step.file for c, step in wave]).id)
         if blocked := next((file for file in report.files if file.status == "blocked"), None):
-            raise ModelBlocked(
-                f"The model is not answering, so there is no score. {blocked.reason}"
-            )
+            # The temporary ledger goes with this command, so nothing will resume.
+            why = (blocked.reason or "").partition(" Reading resumes")[0]
+            raise ModelBlocked(f"The model is not answering, so there is no score. {why}")
         contracts |= {fold_number(each.number or ""): each for each in report.contracts}
         for (chain, step), file in zip(wave, report.files, strict=True):
             verdict, notes = judge(step, file, contracts.get(fold_number(chain.contract)))
