@@ -24,6 +24,7 @@ from specledger_interpreter.classification import classify
 from specledger_interpreter.reader import read_document
 from specledger_parser.formats import parse_bytes
 from specledger_parser.ocr import OcrNeeded
+from specledger_projector.ledger.adopting import adopted
 from specledger_projector.ledger.filing import Document, family_of
 from specledger_projector.ledger.grouping import group_documents
 
@@ -148,6 +149,9 @@ class _Chain:
                 family=family,
             )
         )
+        for each in adopted(self.filed):
+            if each.id == name:
+                self.filed[-1], family = each, each.family
         kin = [document for document in self.filed if document.family == family]
         groups, strays = group_documents("tenant", family, kin, ())
         is_stray = any(stray.document.id == name for stray in strays)

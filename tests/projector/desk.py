@@ -8,6 +8,7 @@ from specledger_common.commands import Choice, Command, CommandDecided, Move, Re
 from specledger_common.events import Event, event_of
 from specledger_common.messages import DocumentClassified, File, OpsProposed
 from specledger_common.reading import Context
+from specledger_projector.ledger.adopting import adopted
 from specledger_projector.ledger.entries import fold_fields
 from specledger_projector.ledger.family import Family, family_of_fact
 from specledger_projector.ledger.filing import (
@@ -78,8 +79,13 @@ class Desk:
         if key := family_of_fact(data):
             self._family(key).learn(fact)
             keys.add(key)
-        for id in (id for id in touched if self.files[id]):
-            new = file_document(id, self.files[id].values(), self.placements[id].values())
+        filed = {
+            id: file_document(id, self.files[id].values(), self.placements[id].values())
+            for id in touched
+            if self.files[id]
+        }
+        filed |= {each.id: each for each in adopted((self.documents | filed).values())}
+        for id, new in filed.items():
             old, self.documents[id] = self.documents.get(id), new
             for key in {new.family, old and old.family} - {None}:
                 self._family(key).file(new)

@@ -61,8 +61,17 @@ def test_documents_with_no_number_meet_by_their_parties_and_date():
     assert desk.lines() == ["rack 5 100"]
 
 
+def test_an_amendment_with_no_number_waits_where_it_gives_no_date_or_another_party():
+    undated = amendment(1, "qty rack 5", of=None, signed=None)
+    foreign = amendment(2, "qty rack 6", of=None, parties=OTHERS)
+    desk = Desk().submit(BASE, undated, foreign)
+    assert (desk.status(undated), desk.status(foreign)) == ("waiting", "waiting")
+
+
 def test_a_submitter_may_name_the_contract():
-    desk = Desk().submit(BASE).submit(amendment(1, "qty rack 5", of=None), contract="C-1")
+    desk = (
+        Desk().submit(BASE).submit(amendment(1, "qty rack 5", of=None, signed=None), contract="C-1")
+    )
     assert desk.lines() == ["rack 5 100"]
 
 

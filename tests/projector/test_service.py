@@ -43,6 +43,23 @@ async def test_a_shuffled_batch_is_read_once_and_in_order(rig):
     assert [q.document for q in rig.questions] == [BASE.id, FIRST.id, SECOND.id]
 
 
+async def test_an_amendment_with_no_number_belongs_to_the_one_contract_of_its_parties_and_day(
+    rig, engine
+):
+    twin = contract("add desk 1 1", of="D-2", path="twin")
+    async with rig.projector():
+        await rig.submit(amendment(1, "price rack 200", of=None))
+        await rig.submit(BASE)
+        assert "rack 2 200" in rig.lines()
+        await rig.submit(twin)
+        assert ("amendment 1", "waiting") in rig.statuses()
+        assert "rack 2 100" in rig.lines()
+        await rig.command(Withdraw(documents=[twin.id]))
+    assert "rack 2 200" in rig.lines()
+    assert ("amendment 1", "applied") in rig.statuses()
+    assert verify(engine, rig.blobs, stuck_after=timedelta(0)) == []
+
+
 async def test_a_slow_file_holds_up_its_batch_only_for_a_while(rig):
     async with rig.projector(hold_quiet_s=0.2, sweep_s=60):
         quick, _ = await rig.announce(BASE, FIRST)

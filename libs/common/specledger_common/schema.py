@@ -130,6 +130,9 @@ documents = Table(
     Column("reason", Text),
     Column("duplicate_of", Text),
     required("warnings", JSONB, "'[]'"),
+    # The contract's date, by which an amendment with no number finds it.
+    Column("meeting_day", Date),
+    Index("documents_by_day", "tenant", "meeting_day", "kind"),
     Index("documents_by_family", "tenant", "family"),
     Index("documents_by_contract", "contract_id"),
     Index("documents_by_status", "tenant", "status"),

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, make_url
 from specledger_common.database import open_engine
 
 # The newest migration, so that a database which has it is left alone without loading Alembic.
-HEAD = "0002"
+HEAD = "0003"
 _PROVISIONING_LOCK = 0x5BEC
 
 # History and facts can only grow.

@@ -140,6 +140,9 @@ def _attach(group: Group, document: Document) -> None:
         return
     if not said.scanned and len(said.parties) > len(group.head.classification.parties):
         group.newcomers += parties.strangers(said.parties, group.parties, scanned=False)
+    is_numbered = group.head.classification.contract_number is not None
+    if is_numbered and not (said.contract_number or document.named):
+        group.warnings.append(f"{document.path} names no number, and is filed by parties and date.")
     if said.contract_date and group.date and said.contract_date != group.date:
         group.warnings.append(
             f"{document.path} gives the contract's date as {said.contract_date}, not {group.date}."

@@ -39,6 +39,11 @@ def differ(ours: Sequence[Party], theirs: Sequence[Party], *, scanned: bool = Fa
     return bool(strangers(ours, theirs, scanned) and strangers(theirs, ours, scanned))
 
 
+def shared(ours: Sequence[Party], theirs: Sequence[Party], *, scanned: bool = False) -> int:
+    """How many of `ours` are shown to be among `theirs`."""
+    return sum(any(_same(party, other, scanned) for other in theirs) for party in ours)
+
+
 def strangers(parties: Sequence[Party], known: Sequence[Party], scanned: bool) -> list[Party]:
     # Names in another alphabet cannot be compared, so only tax ids could tell them apart.
     comparable = _has_cyrillic(parties) == _has_cyrillic(known) or all(

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from datetime import date
 from typing import Any
 
 from sqlalchemy import Row
@@ -11,6 +12,7 @@ from specledger_common import schema
 from specledger_common.commands import CommandDecided
 from specledger_common.messages import File
 from specledger_common.reading import Classification
+from specledger_projector.ledger.adopting import adopted, is_seeking, meeting_day
 from specledger_projector.ledger.filing import (
     Document,
     Placement,
@@ -19,7 +21,7 @@ from specledger_projector.ledger.filing import (
     placements_of,
 )
 from specledger_projector.store import bulk
-from specledger_projector.store.transaction import Transaction
+from specledger_projector.store.transaction import Lock, Transaction
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,40 @@ def refile(tx: Transaction, tenant: str, ids: Collection[str]) -> list[Refiling]
     ]
 
 
+def with_adoptions(tx: Transaction, tenant: str, refilings: Sequence[Refiling]) -> list[Refiling]:
+    """Adds the amendments with no number whose contract has come, gone or become one of two.
+
+    Whoever files a document that has a meeting day holds that day's lock.
+    """
+    filings = (each for refiling in refilings for each in (refiling.old, refiling.new) if each)
+    days = {day for each in filings if (day := meeting_day(each))}
+    tx.lock(Lock.DAY, ((tenant, str(day)) for day in days))
+    stored = _of_days(tx, tenant, days, "amendment")
+    # An amendment may have been adopted since it was read, before the lock was taken.
+    found = {r.new.id: Refiling(stored.get(r.new.id, r.old), r.new) for r in refilings}
+    present = stored | {id: refiling.new for id, refiling in found.items()}
+    sought = {meeting_day(each) for each in present.values() if is_seeking(each)}
+    contracts = _of_days(tx, tenant, days & sought, "contract")
+    for document in adopted((contracts | present).values()):
+        found[document.id] = Refiling(
+            found[document.id].old if document.id in found else stored[document.id], document
+        )
+    return list(found.values())
+
+
+def _of_days(
+    tx: Transaction, tenant: str, days: Collection[date], kind: str
+) -> dict[str, Document]:
+    if not days:
+        return {}
+    rows = tx.connection.exec_driver_sql(
+        "SELECT id, filing, classification FROM documents"
+        " WHERE tenant = %s AND meeting_day = ANY(%s) AND kind = %s",
+        (tenant, list(days), kind),
+    )
+    return {row.id: document_of(row) for row in rows}
+
+
 def load(tx: Transaction, tenant: str, ids: Collection[str]) -> Sequence[Row[Any]]:
     return tx.connection.exec_driver_sql(
         "SELECT id, filing, classification, status, contract_id FROM documents"
@@ -108,6 +144,7 @@ def _row_of(tenant: str, document: Document) -> dict[str, Any]:
         "filing": document.model_dump(mode="json", exclude={"classification"}),
         "withdrawn": document.withdrawn,
         "family": document.family,
+        "meeting_day": meeting_day(document),
     }
 
 

@@ -29,7 +29,7 @@ def record(tx: Transaction, cache: FamilyCache, tenant: str, events: Sequence[Ev
     commands.record_issued(tx, tenant, issued)
     commands.record_verdicts(tx, tenant, verdicts)
     documents.record_placements(tx, tenant, verdicts)
-    refilings = documents.refile(tx, tenant, touched)
+    refilings = documents.with_adoptions(tx, tenant, documents.refile(tx, tenant, touched))
     changed = [each for each in refilings if each.old != each.new]
     news = _news(tx, tenant, changed, facts, commanded)
 
@@ -38,6 +38,7 @@ def record(tx: Transaction, cache: FamilyCache, tenant: str, events: Sequence[Ev
     tx.lock(Lock.FAMILY, ((tenant, key) for key in keys))
     documents.store(tx, tenant, changed)
     folded = fold_families(tx, cache, tenant, news) if news else Folded(replayed=tx.replaying)
+    touched |= {each.new.id for each in changed}
     files.follow_documents(tx, tenant, touched | folded.documents, replayed=folded.replayed)
 
 

@@ -26,6 +26,8 @@ class Lock(IntEnum):
     UPKEEP = 1
     OUTBOX = 2
     DOCUMENT = 3
+    # A contract's date. Its value is out of turn so that the others keep theirs.
+    DAY = 5
     FAMILY = 4
 
 
