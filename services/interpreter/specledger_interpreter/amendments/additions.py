@@ -53,8 +53,10 @@ def read_new_name(facts: Facts, vacated: Line | None) -> Finding | None:
         and former[:1]
         and former[0].first < name.first
     )
-    swaps = statement.has("replace", "instead", "restate") or (
-        statement.has("rename") and not statement.has("add")
+    swaps = (
+        statement.has("replace", "restate")
+        or _is_instead_of_a_thing(facts)
+        or (statement.has("rename") and not statement.has("add"))
     )
     if former and (
         swaps or deletes or ((becomes or statement.has("wording")) and not statement.has("add"))
@@ -69,6 +71,15 @@ def read_new_name(facts: Facts, vacated: Line | None) -> Finding | None:
         stands_in = vacated if statement.has("replace", "instead") else None
         return _unsure_of(name, _addition(facts, name.text, stands_in))
     return None
+
+
+def _is_instead_of_a_thing(facts: Facts) -> bool:
+    """ "239 000 вместо 212 500" swaps two figures, and no lines."""
+    olds = [value.at for value in facts.values if value.role == "old" and value.unit != "name"]
+    places = facts.statement.where("instead")
+    if not places:
+        return facts.statement.has("instead")
+    return not any(0 < old - places[-1] <= 2 for old in olds)
 
 
 def _adds_to_a_clause(facts: Facts) -> bool:
@@ -245,7 +256,11 @@ def _succession(facts: Facts, name: Name, former: list[Target]) -> Finding:
     is_renaming = statement.has("rename", "wording") or not (
         priced or statement.has(*_SWAPS, "delete", "void")
     )
-    if is_renaming and not (priced and statement.has("replace", "instead", "restate")):
+    # "Слова ... заменить словами ..., цифры ... цифрами ..." edits one row.
+    is_edited = statement.has("wording") and all(v.role in ("old", "to") for v in facts.figures)
+    if is_renaming and (
+        is_edited or not (priced and statement.has("replace", "instead", "restate"))
+    ):
         renaming = Change(
             kind="rename", lines=hashes, values=LineValues(name=_reworded(lines[0], name, facts))
         )

@@ -46,7 +46,12 @@ def read_aside(facts: Facts) -> Finding | None:
     is_limit = is_limit and not changes_a_named_line(facts)
     if is_limit or is_other_topic(facts) or _is_logistics(facts) or _prices_nothing(facts):
         return Finding()
-    if _recalls_the_present(facts) or sets_terms(facts) or _voids_former_prices(facts):
+    if (
+        _keeps_a_discount(facts)
+        or _recalls_the_present(facts)
+        or sets_terms(facts)
+        or _voids_former_prices(facts)
+    ):
         return Finding()
     return _kept(facts) if statement.keeps else None
 
@@ -101,6 +106,13 @@ def _prices_nothing(facts: Facts) -> bool:
     return (
         bool(money) and not any(v.each for v in money) and (statement.has("paid") or is_threshold)
     )
+
+
+def _keeps_a_discount(facts: Facts) -> bool:
+    statement = facts.statement
+    verbs = [token for token in statement.tokens if token.has(*ACTIONS, "keep", "remain")]
+    is_kept = len(verbs) > 1 and verbs[0].has("discount")
+    return is_kept and all(verb.has("keep", "remain") for verb in verbs[1:])
 
 
 def _voids_former_prices(facts: Facts) -> bool:

@@ -1,6 +1,8 @@
 """Statements that only lead up to their neighbour's change, or tell of it a second time."""
 
 from specledger_interpreter.amendments.changes import Change
+from specledger_interpreter.amendments.companions import names_its_purpose
+from specledger_interpreter.amendments.cues import ACTIONS
 from specledger_interpreter.amendments.findings import Facts, Finding
 
 
@@ -10,9 +12,22 @@ def settle_background(facts: list[Facts], findings: list[Finding]) -> None:
         if not finding.steps or finding.is_open:
             continue
         statement = facts[at].statement
+        if any(
+            isinstance(s, Change) and s.kind == "delete" and s.all_but and not s.lines
+            for s in finding.steps
+        ):
+            # Once everything has gone, it no longer matters what else does.
+            for other, (theirs, found) in enumerate(zip(facts, findings, strict=True)):
+                if found.is_open and not (theirs.figures or theirs.statement.has("except", "keep")):
+                    findings[other] = Finding()
         if at and statement.opening != "sentence" and findings[at - 1].is_open:
             is_first = facts[at - 1].statement.opening == "sentence"
-            if _leads_up(facts[at - 1], is_said=statement.has("so"), is_first=is_first):
+            if _leads_up(
+                facts[at - 1],
+                is_said=statement.has("so"),
+                is_first=is_first,
+                is_and=statement.has("is"),
+            ):
                 findings[at - 1] = Finding()
         deleted = {h for s in finding.steps if _is_a_deletion(s) for h in getattr(s, "lines", ())}
         for other in (at - 1, at + 1):
@@ -25,16 +40,24 @@ def _is_a_deletion(step: object) -> bool:
     return isinstance(step, Change) and step.kind == "delete" and not step.all_but
 
 
-def _leads_up(facts: Facts, *, is_said: bool, is_first: bool) -> bool:
+def _leads_up(facts: Facts, *, is_said: bool, is_first: bool, is_and: bool) -> bool:
     """ "We have taken one more floor, so cleaning rises to 5" orders only the second thing."""
     statement = facts.statement
     if any(value.role in ("old", "to") for value in facts.values) or statement.has("row"):
         return False
     if is_said:
         return all(target.doubt for target in facts.targets.named) and not statement.has("spec")
+    is_past = any(
+        t.text == "been" or t.text.endswith(("ен", "ён", "ена", "ены")) for t in statement.tokens
+    )
+    if is_first and is_past and facts.targets.named:
+        return all(names_its_purpose(t, facts) for t in facts.targets.named if t.lines)
     # "With two more partners in scope, ...": it counts something that no line does.
     is_fronted = is_first and statement.tokens[0].has("fronting") and not statement.has("is")
-    is_foreign = all((value.unit or "").startswith("?") for value in facts.figures)
+    is_fronted = is_fronted or (
+        is_first and is_and and not statement.has(*ACTIONS, "put", "supply")
+    )
+    is_foreign = all((value.unit or "?").startswith("?") for value in facts.figures)
     return is_fronted and is_foreign and not statement.mentions
 
 

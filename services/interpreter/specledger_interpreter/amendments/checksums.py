@@ -148,6 +148,12 @@ class Checksums:
             return [claim for claim in unmet if claim.firm and not self.recalls(claim)]
         return unmet
 
+    def is_a_former_part(self, amount: Decimal) -> bool:
+        """It is what the lines came to without one of their sections."""
+        sections = {line.section for line in self.before}
+        rests = (Sum(x for x in self.before if x.section != section) for section in sections)
+        return any(rest.count and rest.own == amount for rest in rests)
+
     def gaps(self, claim: Claim) -> set[Decimal]:
         """What the lines may yet have to gain for an amount of the claim to be their total."""
         rates = {Decimal(0), *Rates.of(claim).stated, *USUAL_TAX_RATES}

@@ -124,7 +124,8 @@ def _of_table(table: Table, at: int) -> Iterator[Clause]:
         _is_a_field([cell.text for cell in row]) for row in table.rows
     )
     has_header = len(table.rows) > 1 and all(
-        0 < len(text) < _LONG_CELL and not re.search(r"\d{3}", text) for text in header
+        0 < len(text) < _LONG_CELL and not re.search(r"\d{3}|^[\d.,]+(?: \w+\.?)?$", text)
+        for text in header
     )
     for number, row in enumerate(table.rows):
         cells = [cell for cell in row if cell.text.strip()]

@@ -1,7 +1,10 @@
 """A thing that is listed beside a line, and that no line's name accounts for."""
 
+import re
+
 from specledger_interpreter.amendments.findings import Facts
 from specledger_interpreter.amendments.index import key_of, keys_of
+from specledger_interpreter.amendments.targets import Target
 from specledger_interpreter.amendments.tokens import Token
 from specledger_interpreter.lemmas import analyse, cases_of
 
@@ -54,3 +57,12 @@ def _agrees(word: Token, name: list[Token]) -> bool:
         return not word.text.endswith(("ed", "ly"))
     cases = {case for token in name for case in cases_of(token.text)}
     return analyse(word.text).part == "noun" and not cases.isdisjoint(cases_of(word.text))
+
+
+def names_its_purpose(target: Target, facts: Facts) -> bool:
+    """ "One loom" counts no "Reed for rapier loom"."""
+    line, key = target.lines[0], key_of(facts.statement.passage.tokens[target.first].text)
+    own = re.split(r" (?:для|for) ", line.name)
+    is_counted = any(value.at + 1 == target.first for value in facts.figures)
+    heads = " ".join([own[0], line.unit or "", *(part.partition("/")[2] for part in own[1:])])
+    return len(own) > 1 and target.strength == 1 and is_counted and key not in keys_of(heads)

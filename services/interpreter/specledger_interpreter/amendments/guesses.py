@@ -137,13 +137,7 @@ def _checked(changes: list[Change], facts: Facts) -> Option | None:
     idle = [value for value in spare if is_loose(value) or _is_a_year(value)]
     values = [value for value in facts.values if value not in totals + idle]
     finding = verify(changes, replace(facts, values=values))
-    # A price taken down to nothing may as well be a deletion, and a total cannot tell.
-    present = {line.price for c in changes for line in facts.index.live(c.lines)}
-    if finding.problem or any(
-        c.kind == "move" and c.field == "price" and -c.amount in present
-        for c in changes
-        if c.amount
-    ):
+    if finding.problem:
         return None
     return Option(list(changes), finding.options[0].claims + _claims(totals, facts))
 

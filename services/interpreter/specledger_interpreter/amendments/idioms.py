@@ -62,6 +62,14 @@ def _comparisons(tokens: list[Token]) -> None:
             token.cues = frozenset({"plain"})
         if at == 0 and token.has("new") and after.text == ":":
             token.cues = frozenset({"add"})
+        if token.text.lower() in ("the", "this") and after.text.lower() in (
+            "order",
+            "hire",
+            "lease",
+        ):
+            # A noun, which brings nothing in.
+            after.cues -= {"put", "buy"}
+            after.cues = after.cues or frozenset({"plain"})
         if token.has("twice"):
             token.kind, token.figure = "figure", replace(_TWO, spelled=True)
 
@@ -69,13 +77,26 @@ def _comparisons(tokens: list[Token]) -> None:
 def _struck_and_inserted(tokens: list[Token]) -> None:
     """Deleting "800" and inserting "950" deletes and adds no line."""
     verbs = [
-        verb
-        for verb, mark, figure in zip(tokens, tokens[1:], tokens[2:], strict=False)
-        if verb.has("delete", "add") and mark.text in QUOTES and figure.figure
+        (token, place)
+        for at, token in enumerate(tokens)
+        if token.has("delete", "add", "replace") and (place := _quoted_figure_after(tokens, at))
     ]
-    for struck, inserted in pairwise(verbs):
-        if struck.has("delete") and inserted.has("add"):
-            struck.cues, inserted.cues = frozenset({"instead"}), frozenset({"set", "to"})
+    for (struck, old), (inserted, new) in pairwise(verbs):
+        if struck.has("delete") and not inserted.has("delete") and old < new:
+            struck.cues, inserted.cues = frozenset({"plain"}), frozenset({"set"})
+            tokens[old - 1].cues, tokens[new - 1].cues = frozenset({"from"}), frozenset({"to"})
+            for token in tokens[old:]:
+                token.cues = frozenset({"plain"}) if token.has("replace") else token.cues
+
+
+def _quoted_figure_after(tokens: list[Token], verb: int) -> int | None:
+    """Only such words as "the unit price of" or "in its place" may stand between."""
+    for at in range(verb + 1, min(verb + 10, len(tokens) - 1)):
+        if tokens[at].text in QUOTES and tokens[at + 1].figure:
+            return at + 1
+        if tokens[at].is_content or tokens[at].figure or tokens[at].has("name", "row", "and"):
+            break
+    return None
 
 
 def _closed_lines(tokens: list[Token], mentions: list[Mention]) -> None:
@@ -96,6 +117,10 @@ def _coded_numbers(tokens: list[Token]) -> None:
         is_a_model = code.is_content and code.text.istitle() and code.text.isascii()
         is_a_model = is_a_model and after.text.islower() and (after.is_content or after.has("name"))
         if is_a_model and code is not tokens[0] and token.figure and len(token.text) == 1:
+            token.kind, token.figure = "label", None
+        is_numbered = code.is_content and not code.cues and after.has("is", "delete", "void", "end")
+        if is_numbered and code.text.isascii() and token.figure and token.text.isdecimal():
+            # "Job 5 lapses", "Alternate 1 is struck".
             token.kind, token.figure = "label", None
         if is_code and token.figure and token.text.isdecimal() and after.kind == "mark":
             token.kind, token.figure = "label", None
@@ -136,6 +161,12 @@ def _figures_as_text(tokens: list[Token]) -> None:
     for token, after in pairwise(tokens):
         if token.text.lower().startswith("числ") and after.text in QUOTES:
             token.cues = frozenset({"plain"})
+    quoted = [
+        at for at, t in enumerate(tokens) if t.figure and at > 1 and tokens[at - 1].text in QUOTES
+    ]
+    for old, new in pairwise(quoted):
+        if tokens[new - 2].text in ("цифрами", "числом", "цифрой") and new - old < 8:
+            tokens[old - 1].cues, tokens[new - 1].cues = frozenset({"from"}), frozenset({"to"})
 
 
 def _taken_off(tokens: list[Token]) -> None:

@@ -17,6 +17,7 @@ from specledger_interpreter.amendments.index import (
     without_prefix,
 )
 from specledger_interpreter.amendments.kinship import abbreviates, is_akin
+from specledger_interpreter.amendments.literals import with_literal_names
 from specledger_interpreter.amendments.mention import NEVER, Mention
 from specledger_interpreter.amendments.strangers import judge
 from specledger_interpreter.amendments.tokens import Token, starts_sentence
@@ -51,6 +52,7 @@ def find_mentions(tokens: list[Token], text: str, index: LineIndex) -> list[Ment
     named = _Finder(tokens, index, taken).mentions()
     for mention in named:
         judge(mention, tokens, index)
+    named = with_literal_names(named, tokens, text, index)
     named = [
         mention
         for mention in named
@@ -81,6 +83,9 @@ def _is_a_title(mention: Mention, tokens: list[Token]) -> bool:
     if first.text.isascii():
         after = tokens[mention.last + 1 : mention.last + 2]
         return first.text.istitle() and any(t.has("contract") and t.text.istitle() for t in after)
+    is_before_it = any(t.has("contract") for t in tokens[mention.last + 1 : mention.last + 2])
+    if is_before_it and len(mention.hits) == 1 and analyse(first.text).part == "adjective":
+        return True
     before = tokens[max(mention.first - 1, 0)]
     is_genitive = not analyse(first.text).nominative or first.text.endswith(("ия", "ки", "ды"))
     is_subject = before.has("contract") and analyse(before.text).nominative
@@ -107,7 +112,10 @@ def _is_a_unit(
         return False
     is_of_another = any(one.has("of") and other.text.istitle() for one, other in pairwise(tokens))
     return is_of_another or any(
-        not other.faint and other.lines.isdisjoint(mention.lines) for other in named
+        not other.faint
+        and other.lines.isdisjoint(mention.lines)
+        and not any(t.text == "." for t in tokens[min(at, other.first) : max(at, other.first)])
+        for other in named
     )
 
 
@@ -123,7 +131,12 @@ def _stages_as_rows(tokens: list[Token], index: LineIndex) -> None:
                 token.cues = frozenset({"row", "stage"} if is_named else {"row"})
 
 
-def _rows_of(token: Token, label: str, index: LineIndex) -> set[str]:
+def _rows_of(token: Token, label: str, tokens: list[Token], index: LineIndex) -> set[str]:
+    if not index.by_number and label.isdecimal():
+        parts = [t for t in tokens if t.labels and t.has("spec", "section", "annex")]
+        section = cited_section(parts, index)
+        if section and len(lines := index.live(section)) == len(section):
+            return {line.name_hash for line in lines[int(label) - 1 : int(label)]}
     named = index.by_word.get(pair_key(token.text, label)) if token.has("stage") else None
     return set(named or index.numbered(label))
 
@@ -140,7 +153,7 @@ def _by_row(tokens: list[Token], index: LineIndex) -> list[Mention]:
         )
     ]
     return last + [
-        Mention([at], _rows_of(token, label, index), exact=True, label=label)
+        Mention([at], _rows_of(token, label, tokens, index), exact=True, label=label)
         for at, token in enumerate(tokens)
         if token.has("row")
         for label in token.labels
@@ -274,7 +287,8 @@ class _Finder:
             token.is_content or (token.has(*_FAINT) and not token.has(*NEVER))
         ):
             key = key_of(token.text)
-            initials = [f"^{token.text.lower()}"] if _may_be_initials(self.tokens, at) else []
+            letters = token.text.removesuffix("s").lower()
+            initials = [f"^{letters}"] if _may_be_initials(self.tokens, at) else []
             return (
                 [key, lemma_key(token.text)]
                 if key in self.postings
@@ -324,4 +338,5 @@ def _may_be_initials(tokens: list[Token], at: int) -> bool:
     """Capitals that are neither part of a code nor of a heading in capitals."""
     beside = [token for token in tokens[max(at - 1, 0) : at + 2] if token is not tokens[at]]
     is_alone = not any(token.text.isupper() or token.kind == "label" for token in beside)
-    return tokens[at].text.isupper() and len(tokens[at].text) > 1 and is_alone
+    letters = tokens[at].text.removesuffix("s")
+    return letters.isupper() and len(letters) > 1 and is_alone

@@ -118,7 +118,9 @@ def unquoted_name(facts: Facts, after: int = -1) -> Name | None:
                 or _follows_colon(tokens, first)
                 or _is_bounded(facts, first, last)
             )
-            marked = marked and tokens[first - 1].text != "("
+            marked = marked and not (
+                tokens[first - 1].text == "(" or tokens[first - 1].has("pronoun", "this")
+            )
             passed, last = last, _without_its_code(tokens, first, last)
             if not _is_no_thing(tokens, first, last):
                 runs.append(Name(statement.passage.words(first, last), first, last, marked))
@@ -128,7 +130,7 @@ def unquoted_name(facts: Facts, after: int = -1) -> Name | None:
         return None
     name = runs[0]
     if beside := [run for run in runs if run.marked and _is_beside_a_figure(run, facts)]:
-        name = name if name in beside or not name.marked else beside[0]
+        name = name if name in beside or not name.marked or is_known(name, facts) else beside[0]
     if name.marked and name.text[0].islower() and not name.text.isascii():
         name.text = in_nominative(name.text) or name.text
     name.text = name.text[0].upper() + name.text[1:]
@@ -138,6 +140,8 @@ def unquoted_name(facts: Facts, after: int = -1) -> Name | None:
 def _is_no_thing(tokens: list[Token], first: int, last: int) -> bool:
     """A party or a defined term: "the Association", "the Second Party", "the Hire Charges"."""
     words = tokens[first : last + 1]
+    if all(t.has("tax", "net", "gross") for t in words) or any(t.has("company") for t in words):
+        return True
     if tokens[first - 1].text.lower() != "the" or not all(t.text.istitle() for t in words):
         return False
     is_subject = any(t.has("modal") for t in tokens[last + 1 : last + 2]) and words[-1].has("plain")

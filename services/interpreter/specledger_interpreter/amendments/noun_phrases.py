@@ -13,6 +13,7 @@ _PREPOSITIONS = ("in", "by", "at", "from", "to", "unto", "fronting", "among", "e
 _FOREIGN = (
     "spec", "contract", "annex", "amendment", "pronoun", "this", "new", "extra", "modal", "same",
     "total", "determiner", "not", "price", "sum", "all", "row", "keep", "reason", "is",
+    "company",
 )  # fmt: skip
 _BEFORE_FIGURES = (*FIELDS, *_PREPOSITIONS, "breakdown", "of", "determiner", "same")
 
@@ -98,6 +99,7 @@ def _last_word(tokens: list[Token], start: int, figures: int) -> int:
     while last > start and (
         (tokens[last].kind == "mark" and tokens[last].text not in ")+")
         or tokens[last].has(*_BEFORE_FIGURES)
+        or (tokens[last].has("unit") and tokens[last - 1].text == ",")
         or (tokens[last].has("plain", "intent", "is") and analyse(tokens[last].text).part != "verb")
     ):
         last -= 1

@@ -5,6 +5,7 @@ The name is then marked as if it were quoted, and the clause is read as any othe
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from specledger_interpreter.amendments.index import LineIndex, head_word, key_of, keys_of
 from specledger_interpreter.amendments.noun_phrases import (
@@ -74,7 +75,8 @@ def _is_a_count(tokens: list[Token], at: int) -> bool:
     is_of_one = token.figure.value == 1 and before.has("each", "price", "cost", "for")
     is_a_measure = any(t.has("unit:power", "unit:millimetre", "unit:month") for t in after[:1])
     is_set_off = before.kind == "mark" or before.cues or analyse(before.text).part in ("verb", None)
-    return bool(is_set_off) and not (token.quote or is_of_one or is_a_measure)
+    is_a_deadline = before.has("within") and any(t.has("unit:day", "unit:hour") for t in after)
+    return bool(is_set_off) and not (token.quote or is_of_one or is_a_measure or is_a_deadline)
 
 
 def _is_told(tokens: list[Token], at: int) -> bool:
@@ -83,7 +85,8 @@ def _is_told(tokens: list[Token], at: int) -> bool:
 
 def _name(tokens: list[Token], text: str, start: int, count: int, price: int) -> Phrase | None:
     first = min(count, price)
-    if any(token.quote for token in tokens[max(start, first - 6) : price]):
+    is_parted = any(token.text == ";" or token.has("modal") for token in tokens[count + 6 : price])
+    if is_parted or any(token.quote for token in tokens[max(start, first - 6) : price]):
         return None
     if is_cyrillic(text):
         return russian_before(tokens, text, start, first) or russian_after(
@@ -97,7 +100,14 @@ def _is_new(name: Phrase, tokens: list[Token], sentence: range, index: LineIndex
     around = [tokens[at] for at in sentence if not name.first <= at <= name.last]
     own = around[max(name.first - sentence.start - 8, 0) :]
     words = [t.text for t in tokens[name.first : name.last + 1] if t.is_content and len(t.text) > 2]
-    if not words or any(token.has(*_MOVES) for token in own):
+    is_corrected = any(
+        word.has("instead", "not") and _is_money(after)
+        for word, after in pairwise(tokens[sentence.stop : sentence.stop + 9])
+    )
+    has_its_own_word = any(
+        not t.cues and t.kind == "word" for t in tokens[name.first : name.last + 1]
+    )
+    if not has_its_own_word or not words or is_corrected or any(t.has(*_MOVES) for t in own):
         return False
     postings = [index.by_word.get(key_of(word), set()) for word in words]
     if set.intersection(*postings):

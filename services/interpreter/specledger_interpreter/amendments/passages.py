@@ -57,13 +57,13 @@ def read_passage(
     _drop_false_quotes(tokens)
     orders = find_orders(tokens, text, index) if with_orders else []
     names = _quote_orders(tokens, orders)
+    _mark_sites(tokens, index)
     mentions = [
         mention
         for mention in find_mentions(tokens, text, index)
         if mention.exact or not any(_is_of_its_figures(mention, order, tokens) for order in orders)
     ]
     _hide_names(tokens, mentions)
-    _mark_sites(tokens, index)
     hide_reasons(tokens, mentions)
     _hide_history(tokens)
     read_idioms(tokens, mentions)
@@ -150,6 +150,8 @@ def _multipliers_as_percent(tokens: list[Token]) -> None:
 def _hide_history(tokens: list[Token]) -> None:
     """The service "added by Amendment 1" or "ранее исключённая" is only being described."""
     for at, token in enumerate(tokens):
+        if token.has("delete", "void", "end") and _is_told_of(tokens, at):
+            token.cues = frozenset({"plain"})
         if not token.has(*ACTIONS) or token.has("void", "restate"):
             continue
         cited = token.text.endswith("ed") and any(
@@ -171,6 +173,24 @@ def _hide_history(tokens: list[Token]) -> None:
             and not completes
         ):
             token.cues = frozenset({"plain", "added"} if token.has("add") else {"plain"})
+
+
+def _is_told_of(tokens: list[Token], at: int) -> bool:
+    """ "The withdrawn collection", "снятые строки" and "until the term ends" end nothing."""
+    token, before, after = tokens[at], tokens[max(at - 4, 0) : at], tokens[at + 1 : at + 2]
+    if not token.text.isascii():
+        is_an_epithet = analyse(token.text).part in ("adjective", "participle")
+        is_before_a_noun = any(analyse(t.text).part == "noun" and t.text.islower() for t in after)
+        is_deemed = any(
+            t.has("deem", "void") and t is not token for t in tokens[max(at - 8, 0) : at + 2]
+        )
+        return is_an_epithet and is_before_a_noun and not is_deemed
+    if token.has("end") and any(
+        t.text in ("until", "till", "after", "before") for t in before[:-1]
+    ):
+        return not any(t.text == "," or t.days for t in before)
+    is_a_participle = token.text.endswith(("ed", "wn")) and bool(before and after)
+    return is_a_participle and before[-1].text == "the" and after[0].kind == "word"
 
 
 def _mark_sites(tokens: list[Token], index: LineIndex) -> None:
@@ -211,6 +231,6 @@ def _hide_names(tokens: list[Token], mentions: list[Mention]) -> None:
     }
     for at, token in enumerate(tokens):
         if token.quote or at in named:
-            token.cues = _NAME
+            token.cues, token.is_site = _NAME, token.is_site and at not in named
             if token.kind in ("figure", "date"):
                 token.kind, token.figure = "label", None

@@ -5,7 +5,7 @@ import re
 from specledger_interpreter.amendments.cues import ACTIONS
 from specledger_interpreter.amendments.findings import Facts
 from specledger_interpreter.amendments.support import units_of
-from specledger_interpreter.amendments.value import Value
+from specledger_interpreter.amendments.value import TIME_UNITS, Value
 
 _CLOCK = re.compile(r"\b\d\d?:\d\d\b|\b\d\d? ?[ap]\.?m\b|\bnoon\b|\bдо \d\d? часов")
 _SIGNS_OF_CHANGE = (
@@ -17,6 +17,8 @@ _SIGNS_OF_CHANGE = (
 def sets_terms(facts: Facts) -> bool:
     """It has a deadline, a limit or a measure, and no figure or word that fits a line's own."""
     statement = facts.statement
+    if _moves_a_period(facts):
+        return True
     if statement.has(*_SIGNS_OF_CHANGE) or not all(_is_foreign(v, facts) for v in facts.figures):
         return False
     has_a_deadline = _CLOCK.search(facts.words) or any(
@@ -28,6 +30,21 @@ def sets_terms(facts: Facts) -> bool:
         return False
     has_a_measure = bool(facts.figures) and not statement.has("set", "qty")
     return bool(has_a_deadline or has_a_measure or (facts.figures and statement.has("limit")))
+
+
+def _moves_a_period(facts: Facts) -> bool:
+    """ "From 30 to 45 days", of a line that is neither counted in time nor has 30 of anything."""
+    lines, figures = facts.targets.lines[:5], facts.figures
+    if not lines or not figures or facts.statement.has("delete", "void", "end", "add", "replace"):
+        return False
+    olds = {value.amount for value in figures if value.role == "old"}
+    return all(value.unit in ("minute", "hour", "day", "week") for value in figures) and all(
+        line.qty not in olds
+        and (olds or line.unit)
+        and units_of(line.unit).isdisjoint((*TIME_UNITS, "shift"))
+        and (olds or units_of(line.unit))
+        for line in lines
+    )
 
 
 def _is_foreign(value: Value, facts: Facts) -> bool:

@@ -68,8 +68,7 @@ def _signed(operation: Operation, part: Part, known: set[str]) -> Operation:
 def _unmet_totals(parts: list[Part], trial: Trial) -> list[tuple[Part, str, Decimal | None, bool]]:
     sums = trial.sums
     if sums.before and not sums.after:
-        # What is paid or refunded on termination is no sum of lines.
-        return []
+        return _remainders(parts, trial)
     failed = sums.unmet_among([claim for _, claim in trial.claims])
     unmet: dict[int, tuple[Part, str, Decimal | None, bool]] = {}
     for at, claim in trial.claims:
@@ -98,6 +97,21 @@ def _unmet_totals(parts: list[Part], trial: Trial) -> list[tuple[Part, str, Deci
                 True,
             )
     return list(unmet.values())
+
+
+def _remainders(parts: list[Part], trial: Trial) -> list[tuple[Part, str, Decimal | None, bool]]:
+    """What is paid on termination is no sum of lines, but a section's sum may mean that it stays."""
+    return [
+        (
+            parts[at],
+            f"It states a total of {value.text}, but the lines add up to 0.00.",
+            value.amount,
+            True,
+        )
+        for at, claim in trial.claims
+        for value in claim.values[:1]
+        if trial.sums.is_a_former_part(value.amount)
+    ]
 
 
 class _Previews:

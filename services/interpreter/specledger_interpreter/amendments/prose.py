@@ -13,6 +13,7 @@ from specledger_interpreter.amendments.cues import ACTIONS
 from specledger_interpreter.amendments.effects import lines_of
 from specledger_interpreter.amendments.figures import read_figures, read_group_change
 from specledger_interpreter.amendments.findings import Facts, Finding, Option
+from specledger_interpreter.amendments.index import key_of
 from specledger_interpreter.amendments.removals import (
     DELETING,
     ends_the_contract_itself,
@@ -50,6 +51,8 @@ class Setting:
     vacated: Line | None = None
     # The clause stands under a heading such as "Background".
     in_recitals: bool = False
+    # It stands before the first numbered clause.
+    in_preamble: bool = False
     # What the document calls its parties.
     roles: frozenset[str] = frozenset()
 
@@ -140,6 +143,8 @@ def _with_antecedent(facts: Facts, setting: Setting) -> Facts:
         and not facts.targets.named
     ):
         return replace(facts, targets=replace(facts.targets, excepted=setting.kept))
+    if statement.has("pronoun") and statement.opening != "sentence":
+        facts = _narrowed_to(setting.antecedent, facts)
     if (
         facts.targets.named
         or not setting.antecedent
@@ -148,7 +153,7 @@ def _with_antecedent(facts: Facts, setting: Setting) -> Facts:
         or (statement.has("contract") and not statement.has("row"))
     ):
         return facts
-    refers = statement.has("pronoun", "this", "both") and statement.has(
+    refers = statement.has("pronoun", "this", "both", "each") and statement.has(
         "row", "goods", "price", "qty", "cost"
     )
     is_bare = not any(
@@ -163,10 +168,32 @@ def _with_antecedent(facts: Facts, setting: Setting) -> Facts:
     if not (refers or (facts.figures and statement.has("price", "qty"))):
         return facts
     words = setting.antecedent[0].words
-    has_own_subject = any(token.is_content for token in statement.tokens)
+    earlier = {key_of(t.text) for t in statement.passage.tokens[: statement.places[0]]}
+    has_own_subject = any(t.is_content and key_of(t.text) not in earlier for t in statement.tokens)
     doubt = f"It names no line, and may mean “{words}”." if has_own_subject or not refers else None
     named = [replace(target, doubt=target.doubt or doubt) for target in setting.antecedent]
     return replace(facts, targets=replace(facts.targets, named=named))
+
+
+def _narrowed_to(antecedent: list[Target], facts: Facts) -> Facts:
+    """ "That seed" and "every such sample" are the one just named."""
+    tokens, earlier = (
+        facts.statement.passage.tokens,
+        [line.name_hash for t in antecedent for line in t.lines],
+    )
+    named = [
+        replace(
+            target,
+            lines=[line for line in target.lines if line.name_hash in earlier] or target.lines,
+        )
+        if len(earlier) == 1 and tokens[target.first - 1].has("pronoun")
+        else target
+        for target in facts.targets.named
+    ]
+    is_same = all(
+        one.lines == other.lines for one, other in zip(named, facts.targets.named, strict=True)
+    )
+    return facts if is_same else replace(facts, targets=replace(facts.targets, named=named))
 
 
 def _read_change(facts: Facts, setting: Setting) -> Finding | None:

@@ -16,6 +16,7 @@ from specledger_interpreter.amendments.passages import Passage, read_passage
 from specledger_interpreter.amendments.prose import Setting, read_statement
 from specledger_interpreter.amendments.recitals import (
     as_background,
+    as_preamble,
     is_recitals_heading,
     opens_recitals,
 )
@@ -64,15 +65,20 @@ def _read(
         passage.tokens = passage.tokens[:planted]
         passage.mentions = [mention for mention in passage.mentions if mention.last < planted]
     statements = split_statements(passage)
-    if _is_preamble(statements):
+    if _is_preamble(statements) or _is_the_title(clause, setting):
         setting.in_recitals = False
         return reading
     setting.vacated, setting.kept = None, []
+    is_opening = not clause.number and (
+        setting.in_preamble or _introduces_the_terms(passage.tokens)
+    )
     in_recitals = opens_recitals(passage.tokens) or (setting.in_recitals and not clause.number)
     for statement in statements:
         in_recitals = in_recitals and not _opens_the_terms(statement)
         facts = gather_facts(statement, index)
         finding = as_background(read_statement(facts, setting), facts, in_recitals=in_recitals)
+        if is_opening and finding.is_open and not in_recitals:
+            finding = as_preamble(finding, facts)
         if _illustrates_renumbering(reading, facts):
             finding = Finding()
         reading.facts.append(facts)
@@ -89,6 +95,12 @@ def _read(
         setting.in_recitals or is_recitals_heading(passage.tokens)
     )
     return reading
+
+
+def _introduces_the_terms(tokens: list[Token]) -> bool:
+    is_of_parties = any(token.has("company", "operative") for token in tokens)
+    words = [token.text for token in tokens[-3:]]
+    return is_of_parties and (":" in words[-1:] or "follows" in words)
 
 
 def _opens_the_terms(statement: Statement) -> bool:
@@ -120,6 +132,14 @@ def _planted_from(tokens: list[Token]) -> int | None:
     return None
 
 
+def _is_the_title(clause: Clause, setting: Setting) -> bool:
+    return (
+        clause.block == 0
+        and clause.text == setting.context.classification.title
+        and not setting.leads_table
+    )
+
+
 def _is_preamble(statements: list[Statement]) -> bool:
     cues = set().union(*(statement.cues for statement in statements))
     priced = any(
@@ -143,7 +163,9 @@ def _is_preamble(statements: list[Statement]) -> bool:
 
 def _remember(facts: Facts, finding: Finding, setting: Setting) -> None:
     if named := [target for target in facts.targets.named if target.lines]:
-        setting.antecedent = named
+        # What is spared is not what the next statement changes.
+        is_spared = facts.statement.keeps and facts.statement.has("except")
+        setting.antecedent = [] if is_spared else named
         if facts.statement.keeps and (facts.statement.has("only") or setting.kept):
             setting.kept = [*setting.kept, *named]
     for step in finding.steps:

@@ -4,12 +4,14 @@ from dataclasses import replace
 
 from specledger_interpreter.amendments.accounting import is_explained
 from specledger_interpreter.amendments.changes import Change
+from specledger_interpreter.amendments.cues import ACTIONS
 from specledger_interpreter.amendments.findings import Facts, Finding
 from specledger_interpreter.amendments.statements import Statement
 from specledger_interpreter.amendments.tokens import Token
 from specledger_interpreter.lemmas import analyse
 
 _LONGEST_LABEL = 5
+_PRESENT = ("is", "are", "be", "been", "shall", "will", "hereby", "agreed")
 
 
 def opens_recitals(tokens: list[Token]) -> bool:
@@ -51,6 +53,18 @@ def as_background(finding: Finding, facts: Facts, *, in_recitals: bool) -> Findi
     if finding.is_open and (finding.steps or not facts.targets.named):
         return Finding(doubt=finding.problem or finding.doubt, announces=True)
     return Finding()
+
+
+def as_preamble(finding: Finding, facts: Facts) -> Finding:
+    """What cannot be read in an opening paragraph yields to the clauses, unless it names a line."""
+    is_priced = any(
+        value.kind == "percent" or value.amount > 10 and value.kind == "money"
+        for value in facts.figures
+    )
+    solid = [target for target in facts.targets.named if not target.doubt and target.strength > 1]
+    if is_priced or (solid and (facts.figures or facts.statement.has(*ACTIONS))):
+        return finding
+    return Finding(doubt=finding.problem or finding.doubt, announces=True)
 
 
 def _recalls_an_amendment(facts: Facts) -> bool:
@@ -99,6 +113,19 @@ def _tells_of_the_world(facts: Facts) -> bool:
     has_subject = any(t.is_content or t.has("topic") for t in statement.tokens)
     moves = any(_is_past_verb(token) for token in statement.tokens if token.has("up", "down"))
     return moves and has_subject and not is_of_lines and not facts.targets.named
+
+
+def is_narrative(statement: Statement) -> bool:
+    """Its only verbs tell what someone has done: "has withdrawn the field", "не закупались"."""
+    words = [token for token in statement.tokens if token.kind == "word"]
+    if verbs := [word for word in words if analyse(word.text).part == "verb"]:
+        return all(map(_is_past_verb, verbs)) and not statement.has(
+            "is", "operative", "delete", "void", "end"
+        )
+    texts = {word.text for word in words}
+    is_of_the_parties = any(word.has("plain") and word.text.istitle() for word in words[1:3])
+    is_perfect = not texts.isdisjoint(("has", "have")) and texts.isdisjoint(_PRESENT)
+    return is_perfect and not is_of_the_parties and "parties" not in texts
 
 
 def _is_past(statement: Statement) -> bool:

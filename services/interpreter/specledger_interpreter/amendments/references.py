@@ -186,7 +186,10 @@ def _tell_rows_from_clauses(tokens: list[Token]) -> None:
     for at, token in enumerate(tokens):
         if token.kind != "reference" or not token.has("point"):
             continue
-        after, before = tokens[at + 1 : at + 4], tokens[max(at - 8, 0) : at][::-1]
+        after = [
+            t for t in tokens[at + 1 : at + 8] if t.text not in ("(", "inclusive", ")", "the")
+        ][:3]
+        before = tokens[max(at - 8, 0) : at][::-1]
         owners = ("spec", "annex", "table", "contract", "amendment", "article")
         nearest = [other for other in after if other.has(*owners)][:1]
         if any(other.has("table") and not other.labels for other in before[:1]):

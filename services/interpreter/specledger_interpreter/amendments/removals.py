@@ -1,6 +1,6 @@
 """Reads a deletion, or the end of the whole contract."""
 
-from itertools import islice, product
+from itertools import islice, product, takewhile
 
 from specledger_common.reading import Classification
 from specledger_interpreter.amendments.changes import Change
@@ -94,6 +94,8 @@ def read_ending(facts: Facts, classification: Classification) -> Finding | None:
         if (line.name_hash in scope.lines) != scope.whole
     ]
     finding = verify([Change(kind="delete", lines=chosen, all_but=scope.whole)], facts)
+    if scope.whole and not statement.has("end", "void") and _has_a_qualifier(facts):
+        finding.problem = "It ends a part of the contract, and which part is not clear."
     if scope.whole and _is_confined(facts, classification) and not facts.targets.excepted:
         finding.problem = "It ends a part of the contract, and which part is not clear."
     return finding
@@ -111,11 +113,21 @@ def ends_the_contract_itself(facts: Facts) -> bool:
         start < t.first < end or not _is_in_a_reason(t.first, start, tokens)
         for t in facts.targets.named
     )
-    return statement.has("early") and contracts[0] < end and not is_its_own
+    return statement.has("early", "whole") and contracts[0] < end and not is_its_own
 
 
 def _is_in_a_reason(at: int, verb: int, tokens: list[Token]) -> bool:
     return at > verb or (at > 0 and tokens[at - 1].has("aside", "reason"))
+
+
+def _has_a_qualifier(facts: Facts) -> bool:
+    """The "на причале № 1" of "все работы на причале № 1"."""
+    tokens = facts.statement.passage.tokens
+    after = (tokens[at + 1 : at + 5] for at in facts.statement.where("all"))
+    phrases = (
+        takewhile(lambda t: t.kind != "mark" and not t.has(*DELETING), each) for each in after
+    )
+    return not facts.targets.excepted and any(t.is_content for words in phrases for t in words)
 
 
 def _is_confined(facts: Facts, classification: Classification) -> bool:

@@ -7,6 +7,7 @@ from specledger_interpreter.amendments.index import (
     LineIndex,
     key_of,
     keys_of,
+    pair_key,
 )
 from specledger_interpreter.amendments.statements import Statement
 from specledger_interpreter.amendments.tokens import QUOTES
@@ -24,6 +25,11 @@ def described_section(statement: Statement, index: LineIndex) -> set[str]:
         if token.is_content or token.has("period", "name", "label")
     }
     tokens = statement.passage.tokens
+    # The numbers of "причал № 1" and "Alternate 1".
+    pairs = pairwise(t for t in statement.tokens if t.kind != "mark" and not t.has("number"))
+    said |= {
+        pair_key(word.text, n.text) for word, n in pairs if n.text.isdecimal() and word.is_content
+    }
     said |= {key_of(t.text) for t in tokens if t.is_site and points_to_a_place(statement)}
     said |= {
         key_of(tokens[at + 2].text)

@@ -51,7 +51,8 @@ def solutions(parts: list[Part], readings: list[ClauseReading], trial: Trial) ->
             needed, step = needed if after else set(), Sum(after or (), less=lines).own
         if budget < 0:
             return []
-        if any(abs(step - one) <= CENT * len(lines) for one in needed):
+        is_met = any(abs(step - one) <= CENT * len(lines) for one in needed)
+        if is_met and not _cancel_out(chosen):
             found.append(_reading_as(chosen, readings))
     return found if len(found) <= _MOST_SOLUTIONS else []
 
@@ -131,6 +132,12 @@ def _rounded(option: Option, rounding: Rounding | None) -> Option:
 
 def _needed_steps(claims: list[Claim], sums: Checksums) -> set[Decimal]:
     return {step for claim in claims for step in sums.gaps(claim)}
+
+
+def _cancel_out(chosen: tuple[_Guess, ...]) -> bool:
+    """A total says nothing of two guesses that undo each other."""
+    steps = {guess.step for guess in chosen if guess.step}
+    return any(-step in steps for step in steps)
 
 
 def _overlap(chosen: tuple[_Guess, ...]) -> bool:

@@ -143,7 +143,7 @@ def _opens(current: Statement, phrase: Statement) -> bool:
         return phrase.opening == "semicolon" or phrase.tokens[0].has("and")
     if not current.has_target and not current.has_figures:
         goes_on = (current.has("amendment") and phrase.has("void")) or (
-            current.has("end") and phrase.has("end") and not phrase.has_target
+            current.has("end", "contract") and phrase.has("end") and not phrase.has_target
         )
         return phrase.has(*ACTIONS) and not goes_on
     if (

@@ -1,6 +1,7 @@
 """A part of a clause that does one thing to one group of lines."""
 
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from specledger_interpreter.amendments.cues import ACTIONS, FIELDS
 from specledger_interpreter.amendments.mention import Mention
@@ -70,7 +71,7 @@ class Statement:
         """The "each" of "£35 each" does not count."""
         tokens = self.passage.tokens
         return not self.refers_back and any(
-            not (at and tokens[at - 1].figure and tokens[at].has("each"))
+            not tokens[at].has("each") or _is_each_of_many(tokens, at)
             for at in self.where("all", "others")
         )
 
@@ -106,7 +107,7 @@ class Statement:
         )
         is_same = (
             self.has("same") and self.has(*FIELDS) and not self.has_figures and not self.has_target
-        )
+        ) or (self.has("same") and self.has("is") and self.tokens[-1].has("same"))
         # "The exception is the porter."
         is_excepted = self.has("except") and not self.has_figures
         return self.has("keep") or (self.has("remain") and not counts) or is_same or is_excepted
@@ -116,3 +117,13 @@ class Statement:
         tokens, figure = self.passage.tokens, self.passage.tokens[at].figure
         is_more = any(token.has("extra") for token in tokens[max(at - 1, 0) : at + 2])
         return figure is not None and figure.spelled and figure.value == 1 and not is_more
+
+
+def _is_each_of_many(tokens: list[Token], at: int) -> bool:
+    """ "Each price", and not "£35 each" or "the price of each"."""
+    following = takewhile(lambda token: token.kind != "mark", tokens[at + 1 : at + 4])
+    is_followed = any(
+        t.has("goods", "row", "price", "cost", "name", "place") and not t.has("up", "down")
+        for t in following
+    )
+    return is_followed and not (at and tokens[at - 1].figure)

@@ -30,7 +30,8 @@ def judge(mention: Mention, tokens: list[Token], index: LineIndex) -> None:
     mention.whole = bool(complete) and not tokens[mention.last].text.endswith("ed")
     is_marked = tokens[mention.first].quote or (mention.whole and len(mention.hits) > 1)
     mention.faint = not is_marked and all(
-        tokens[at].cues and not tokens[at].is_content for at in mention.hits
+        (tokens[at].cues and not tokens[at].is_content) or _is_a_finite_verb(tokens[at])
+        for at in mention.hits
     )
     quote = next((tokens[at].quote for at in mention.hits if tokens[at].quote), 0)
     left_out = [
@@ -90,6 +91,12 @@ def _is_mere_modifier(mention: Mention, tokens: list[Token], name: str) -> bool:
     )
 
 
+def _is_a_finite_verb(token: Token) -> bool:
+    return analyse(token.text).part == "verb" and token.text.endswith(
+        ("ит", "ет", "ют", "ят", "ся")
+    )
+
+
 def _is_plural(tokens: list[Token], mention: Mention) -> bool:
     return any(token.has("all") for token in tokens[max(mention.first - 3, 0) : mention.first])
 
@@ -125,7 +132,7 @@ def _stranger(mention: Mention, tokens: list[Token], name: str, *, complete: boo
         if (
             (token.is_content or is_service)
             and len(token.text) > 2
-            and not token.has("generic", "kind")
+            and not (token.has("generic", "kind") or token.is_site)
             and key_of(token.text) not in known
         ):
             part = analyse(token.text).part

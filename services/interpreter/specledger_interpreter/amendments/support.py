@@ -1,5 +1,6 @@
 """Whether the words beside a figure support taking it as this field of this line."""
 
+import re
 from decimal import Decimal
 from functools import lru_cache
 from math import log
@@ -9,10 +10,11 @@ from specledger_interpreter.amendments.arithmetic import field_name
 from specledger_interpreter.amendments.changes import Change
 from specledger_interpreter.amendments.index import key_of, keys_of
 from specledger_interpreter.amendments.tokens import tokenize
-from specledger_interpreter.amendments.value import TIME_UNITS, Value
+from specledger_interpreter.amendments.value import TIME_UNITS, TWO_DECIMALS, Value
 
 # A figure that moves further than this, with no old value stated, may be some other figure.
 _PLAUSIBLE_RATIO = 3
+_PER = re.compile(r", (?:per |за |(?=\w{1,4}$))")
 _NEAR_RATIO = 1.3
 _MOST_FALL = 5
 _DOLLARS = ("USD", "AUD", "CAD", "NZD", "SGD", "HKD")
@@ -41,6 +43,9 @@ def contradiction(value: Value, change: Change, before: Line, after: Line) -> st
             f"The amount is in {value.currency}, and “{before.name}” "
             f"is priced in {before.currency}."
         )
+    if change.kind == "move" and change.field != "qty" and old and not new:
+        # A total cannot tell a price of nothing from a deletion.
+        return "It does not say in so many words that the line goes."
     if old is not None and value.sign and value.role != "plain" and (new - old) * value.sign <= 0:
         move = "a rise" if value.sign > 0 else "a fall"
         return (
@@ -84,8 +89,6 @@ def misgiving(value: Value, change: Change, line: Line, *, anchored: bool) -> st
         return f"It is not clear what {value.text} stands for."
     present = getattr(line, _field_of(change, line))
     is_a_sum = value.field in ("total", "sum") and line.qty not in (None, 1) and not value.each
-    if change.kind == "move" and change.field != "qty" and present == -(change.amount or 0):
-        return "It does not say in so many words that the line goes."
     is_remote = change.kind == "set" and _distance(value.amount, present) > log(_PLAUSIBLE_RATIO)
     is_loose = (is_a_sum or is_remote) and change.field == "price" and value.role != "to"
     if anchored and not is_loose:
@@ -152,7 +155,7 @@ def _is_other_unit(value: Value, change: Change, line: Line, anchored: bool) -> 
         billed = "month" if line.periods else line.billing_period
         other_period = (
             value.period
-            and value.period not in (billed, line.billing_period)
+            and value.period not in (billed, line.billing_period, *own)
             and billed not in (None, "once")
         )
         measures = value.unit not in (None, "piece", "pack", *own) and own - {"piece", "pack"}
@@ -175,9 +178,12 @@ def _is_other_unit(value: Value, change: Change, line: Line, anchored: bool) -> 
                 and (value.is_more or value.announced)
                 and _is_plausible(value, change, line)
             )
+            or unit[1:].lower().startswith((line.unit or "?").lower().rstrip("."))
             or (value.role == "to" and _distance(value.amount, line.qty) < log(_NEAR_RATIO))
             or key_of(unit[1:]) in keys_of(f"{line.name} {line.unit}")
         )
+    if not own and unit in units_of(_PER.split(line.name)[-1]) and _PER.search(line.name):
+        return False
     if unit in units_of(line.name) and unit != "pack":
         # "from 2 to 3 kW" is about the name, even if there are two of them.
         return value.field != "qty" or bool(own)
@@ -218,6 +224,9 @@ def _money_misgiving(
         f"It is not clear whether {value.text} is the price "
         f"of one unit of “{line.name}” or its sum."
     )
+    has_no_sign_of_money = not (value.currency or value.field or TWO_DECIMALS.search(value.text))
+    if change.kind == "move" and has_no_sign_of_money:
+        return f"It is not clear whether {value.text} is a quantity or a price."
     is_near = value.each and _distance(value.amount, present) < log(1.3)
     if value.kind == "bare" and line.qty not in (None, 1) and not is_near:
         return f"It is not clear whether {value.text} is a quantity or a price."

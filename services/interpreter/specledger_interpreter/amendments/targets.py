@@ -67,7 +67,12 @@ def find_targets(
     listed = [
         m
         for m in mentions
-        if m.faint and m.whole and any(_are_listed(m, other, statement) for other in solid)
+        if m.faint
+        and any(
+            _are_listed(m, other, statement)
+            and (m.whole or _are_siblings(m, other, statement, index))
+            for other in solid
+        )
     ]
     usable = solid + listed or [
         m for m in mentions if (faint or not m.faint) and not statement.is_about_all
@@ -89,6 +94,16 @@ def find_targets(
 def _are_listed(one: Mention, other: Mention, statement: Statement) -> bool:
     between = statement.passage.tokens[min(one.last, other.last) + 1 : max(one.first, other.first)]
     return 0 < len(between) <= 2 and (between[0].has("and") or between[0].text == ",")
+
+
+def _are_siblings(one: Mention, other: Mention, statement: Statement, index: LineIndex) -> bool:
+    """ "Weekday and weekend home care": the second name's last word is the first one's too."""
+    last = key_of(statement.passage.tokens[other.last].text)
+    is_first = one.last < other.first and len(other.hits) > 1 and len(one.lines) == 1
+    is_sibling = is_first and all(last in keys_of(index.lines[h].name) for h in one.lines)
+    if is_sibling:
+        one.whole = True
+    return is_sibling
 
 
 def _end_of_exception(statement: Statement, cut: int) -> int:
@@ -166,6 +181,7 @@ def _target(mention: Mention, statement: Statement, index: LineIndex) -> Target:
     target.every = (
         target.every
         or is_of_kinds
+        or _is_at_each(passage.tokens[mention.last + 1 : mention.last + 7])
         or _is_everywhere(statement)
         or any(t.has("all") and not t.has("each") for t in after)
     )
@@ -196,6 +212,12 @@ def _target(mention: Mention, statement: Statement, index: LineIndex) -> Target:
         target.is_faint = True
         target.doubt = f"It is not clear that “{words}” names a line."
     return target
+
+
+def _is_at_each(after: list[Token]) -> bool:
+    """ "At each of the two nurseries"."""
+    is_opened = len(after) > 3 and after[0].has("at", "in") and after[1].has("each")
+    return is_opened and any(token.has("all") for token in after[2:])
 
 
 def _is_everywhere(statement: Statement) -> bool:
@@ -304,7 +326,7 @@ def _by_context(lines: list[Line], tokens: list[Token]) -> list[Line]:
     sites = [token.text for token in tokens if token.is_site]
     scores = [
         len(said & (keys_of(line.section or "") | keys_of(line.details or "")))
-        or sum(has_word(line.section or "", site) for site in sites)
+        + sum(has_word(line.section or "", site) for site in sites)
         for line in lines
     ]
     return (

@@ -88,8 +88,8 @@ _PARTIAL_DATE = re.compile(
     rf"(?<![\w.,])(?:«?(?P<day>\d\d?)(?:st|nd|rd|th|-?го)?»?\s+(?:of\s+)?)?(?P<month>{MONTH})"
     rf"(?:\s+(?P<year>20\d\d)(?:\s?(?:года?\b|г\b\.?))?"
     rf"|\s+(?P<late>\d\d?)(?:st|nd|rd|th)?\b(?![.,]\d))?"
-    rf"|(?:(?<=\bin )|(?<=\bthe )|(?<=\bfor )|(?<=\byear )|(?<=\bFY )|(?=20\d\d (?:год"
-    rf"|г\.)))(?P<alone>20[23]\d)\b(?: (?:год\w*|г\.))?",
+    rf"|(?:(?<=\bin )|(?<=\bthe )|(?<=\bfor )|(?<=\byear )|(?<=\bof )|(?<=\bFY )|(?=20\d\d (?:год"
+    rf"|г\.)))(?P<alone>20[23]\d)\b(?![.,]\d)(?: (?:год\w*|г\.))?",
     re.IGNORECASE,
 )
 # Times of day, telephone numbers, dimensions, and the numbers of documents and accounts.
@@ -103,7 +103,11 @@ _NO_AMOUNT = re.compile(
     r"|\b(?:ул|пер|пр|наб)\. ?[А-Я][\w-]+,? \d{1,3}\b(?! ?(?:шт|руб|\d))"
     r"|(?:№|No\.) ?[A-ZА-Я]+ \d[\w./-]*"
     r"|(?<=\s)\d\d(?:\.\d)?(?=[\"″] [a-zа-я])|\b\d\d:\d\d:\d\d\b"
-    r"|(?<![\d£$€.,])(?:\d{9,}|0\d{3,})(?![\d.,]*\d| ?(?:руб|₽))"
+    r"|(?<![\d£$€.,])(?<!\d )(?:\d{9,}|0\d+)(?![\d.,]*\d| ?(?:руб|₽|коп))"
+)
+_DOCUMENT_NUMBER = re.compile(
+    r"(?:[Aa]greement|[Cc]ontract|[Дд]оговор\w*|[Кк]онтракт\w*)(?: [а-я]+){0,3} (?:№|[Nn]o\.|#)? ?"
+    r"([A-ZА-Я\d][\w.]*(?:[/-][\w.]+)+)"
 )
 # "С 1 по 30 сентября".
 _FIRST_DAY = re.compile(r"\b(?:с|from) (\d\d?) (?:по|to) ", re.IGNORECASE)
@@ -128,6 +132,7 @@ def tokenize(text: str, today: date | None = None) -> list[Token]:
         tokens[at].cues = NO_CUES if _is_letter_label(tokens, at) else cues or tokens[at].cues
     kept = [tokens[at] for at in spoken]
     _mark_companies(kept)
+    _mark_proper_names(kept, text)
     for before, token in pairwise(kept):
         if token.text == "May" and before.has("in", "of", "from", "to", "for", "by"):
             token.kind, token.cues, token.days = "date", frozenset({"vague"}), (_may(today),)
@@ -218,6 +223,10 @@ def _in_context(token: Token, figure: Figure, text: str) -> Token:
         currency = next(code for code, word in coins.groupdict().items() if word)
         money = replace(figure, readings=(figure.value / 100,), currency=currency, in_words=None)
         return replace(token, text=text[token.start : coins.end()], end=coins.end(), figure=money)
+    if figure.currency == "INR" and token.text.endswith("RS"):
+        # A bearing's "2RS".
+        number = token.text[:-2]
+        return Token("label", number, token.start, token.start + len(number))
     if figure.currency or figure.percent or figure.spelled:
         return token
     if kopecks := _KOPECKS.match(text, token.end):
@@ -311,6 +320,20 @@ def _is_letter_label(tokens: list[Token], at: int) -> bool:
     return glued or (
         at > 0 and tokens[at - 1].text not in ".:;«“" and not tokens[at - 1].text.endswith(".")
     )
+
+
+def _mark_proper_names(tokens: list[Token], text: str) -> None:
+    """ "Ростов" is no rise, and the "MS" of "Agreement No. MS/47" names no line."""
+    numbers = [found.span(1) for found in _DOCUMENT_NUMBER.finditer(text)]
+    for at, token in enumerate(tokens):
+        if any(start <= token.start < end for start, end in numbers) and token.kind in (
+            "word",
+            "mark",
+        ):
+            token.cues = frozenset({"plain"}) if token.kind == "word" else NO_CUES
+        is_proper = token.text.istitle() and not token.text.isascii() and at > 0
+        if is_proper and token.has("up", "down") and tokens[at - 1].kind == "word":
+            token.cues = NO_CUES
 
 
 def _mark_companies(tokens: list[Token]) -> None:

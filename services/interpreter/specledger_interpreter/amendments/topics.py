@@ -7,6 +7,7 @@ from specledger_interpreter.amendments.findings import Facts
 from specledger_interpreter.amendments.support import units_of
 from specledger_interpreter.amendments.targets import Target
 from specledger_interpreter.amendments.tokens import QUOTES
+from specledger_interpreter.lemmas import analyse
 
 
 def is_other_topic(facts: Facts) -> bool:
@@ -20,6 +21,8 @@ def is_other_topic(facts: Facts) -> bool:
     if is_named and not statement.has("mishap") and stands_apart(facts, "topic"):
         return False
     if not facts.figures and not statement.has("delete", "void", "end", "factor"):
+        return True
+    if not facts.figures and not facts.targets.named and statement.tokens[0].has("mishap"):
         return True
     figure = min((value.at for value in facts.figures), default=statement.places[-1])
     tokens = statement.passage.tokens
@@ -51,7 +54,8 @@ def stands_apart(facts: Facts, *cues: str) -> bool:
     start = max((at for at in commas if at < first), default=statement.places[0])
     end = min((at for at in commas if at > first), default=statement.places[-1])
     phrase = tokens[start : end + 1]
-    return any(t.has(*ACTIONS, "extra", "only") for t in phrase) and not any(
+    has_a_verb = tokens[end].text == ";" and any(analyse(t.text).part == "verb" for t in phrase)
+    return (has_a_verb or any(t.has(*ACTIONS, "extra", "only") for t in phrase)) and not any(
         t.has(*cues) for t in phrase
     )
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from decimal import Decimal
+from itertools import takewhile
 
 from specledger_common.lines import LineValues
 from specledger_common.operations import Operation
@@ -12,6 +13,7 @@ from specledger_interpreter.amendments.findings import Facts, Finding, Option
 from specledger_interpreter.amendments.index import head_word, key_of, keys_of
 from specledger_interpreter.amendments.mention import Mention
 from specledger_interpreter.amendments.names import quoted_names, unquoted_name
+from specledger_interpreter.amendments.recitals import is_narrative
 from specledger_interpreter.amendments.removals import DELETING
 from specledger_interpreter.amendments.support import units_of
 from specledger_interpreter.amendments.tokens import Token
@@ -82,7 +84,7 @@ def _swaps_an_amount_in_a_clause(facts: Facts, amounts: list[Value]) -> bool:
     }
     return (
         len(amounts) == 2
-        and statement.has("replace", "instead", "wording")
+        and (statement.has("replace", "instead", "wording") or amounts[0].role == "old")
         and bool(statement.references("article", "section", "point"))
         and not statement.has(*FIELDS, "total", "each", "spec", "annex", "row", "name")
         and amounts[0].amount not in own
@@ -253,11 +255,15 @@ def _unread_without_lines(facts: Facts, has_table: bool) -> Finding:
     of_specification = statement.has("spec", "row") or (
         statement.has("annex") and not statement.has("name")
     )
+    if _brings_in_a_name(facts) and not has_table:
+        return Finding(doubt="It announces a change, but none could be read.")
     if statement.references("article") and not statement.has(
         "spec", "row", "price", "goods", "early"
     ):
         return Finding()
     if statement.has(*DELETING) and not statement.has("restate", "replace"):
+        if is_narrative(statement) and not statement.has("spec", "row", "goods", "name"):
+            return Finding()
         reason = "It strikes something out, but names no line of the specification."
         is_the_rest = statement.has("others") and not any(t.is_content for t in statement.tokens)
         if (
@@ -290,7 +296,10 @@ def _unread_without_lines(facts: Facts, has_table: bool) -> Finding:
             return Finding()
         reason = "It adds to or restates the specification, but no priced table or line was found."
         return Finding(
-            problem=reason, announces=has_table or not statement.has("restate", "replace")
+            problem=reason,
+            announces=has_table
+            or not statement.has("restate", "replace")
+            or (statement.has("again") and statement.has("amendment")),
         )
     if statement.has("up", "down") and statement.has("price", "cost", "qty", "total"):
         return Finding(
@@ -305,6 +314,15 @@ def _unread_without_lines(facts: Facts, has_table: bool) -> Finding:
     ):
         return Finding(doubt="It announces a change, but none could be read.", announces=True)
     return Finding()
+
+
+def _brings_in_a_name(facts: Facts) -> bool:
+    """ "Will also furnish Telepsychiatry", with an amount later in the sentence."""
+    statement, tokens = facts.statement, facts.statement.passage.tokens
+    rest = takewhile(lambda token: token.text != ".", tokens[statement.places[-1] :])
+    is_priced = any(token.figure and token.figure.currency for token in rest)
+    is_brought = statement.has("add") or (statement.has("put", "extra") and statement.has("supply"))
+    return is_priced and is_brought and unquoted_name(facts) is not None
 
 
 def _is_another_annex(facts: Facts) -> bool:

@@ -38,9 +38,10 @@ def _sets_the_scene(value: Value, later: list[Value], statement: Statement) -> b
     tokens = statement.passage.tokens
     named = min((m.first for m in statement.mentions if not m.faint), default=0)
     end = min(named, later[0].at)
-    is_parted = any(token.text == "," for token in tokens[value.at : end])
+    marks = {token.text for token in tokens[value.at : end]}
     is_foreign = value.kind == "count" and (value.unit or "?").startswith("?")
-    return is_parted and is_foreign and value.text.isalpha() and not statement.has("transfer")
+    is_parted = ":" in marks or ("," in marks and is_foreign and not statement.has("transfer"))
+    return is_parted and value.text.isalpha()
 
 
 def _follows_a_bare_also(statement: Statement, at: int) -> bool:
@@ -126,7 +127,8 @@ def _neighbours(statement: Statement, at: int, step: int) -> list[Token]:
             or (token.text == "," and step > 0 and not _goes_on(tokens, at))
         ):
             break
-        if token.kind != "mark" or token.cues:
+        is_in_a_name = token.text == "/" and at > 0 and tokens[at - 1].has("name")
+        if token.kind != "mark" or (token.cues and not is_in_a_name):
             found.append(token)
         at += step
     return found
@@ -184,7 +186,12 @@ def _field_of_percent(
     words = [token for token in before[:4] if not token.has("at", "price", "of")]
     if words and words[0].has("gross") and not statement.has("up", "down"):
         return "tax"
-    is_of_supply = value.field is None and any(t.has("supply") for t in statement.tokens[:2])
+    is_of_supply = (
+        any(t.has("supply") for t in statement.tokens[:2])
+        or statement.has("qty")
+        or (statement.has("buy") and any(t.text in ("more", "less", "fewer") for t in after[:1]))
+    )
+    is_of_supply = is_of_supply and value.field is None
     if any(token.has("qty") for token in after[:4]) and after[0].has("citing", "of"):
         return "qty"
     return "qty" if is_of_supply and not statement.has("price", "cost", "discount") else value.field
@@ -251,7 +258,9 @@ def _role(value: Value, statement: Statement, before: list[Token], after: list[T
         if not token.has("plain", "qty", "sum", "total") or token.has("by", "of", "old")
     ]
     nearest = near[0] if near else None
-    if any(token.has("instead") for token in near[:3]) or (nearest and nearest.has("from", "old")):
+    if any(token.has("instead") for token in near[:3]) or (
+        nearest and nearest.has("from", "old", "before")
+    ):
         return "old"
     if nearest and nearest.has("to") and not any(token.has("extra") for token in after[:2]):
         return "to"
@@ -285,6 +294,9 @@ def _is_step(value: Value, statement: Statement, near: list[Token], after: list[
     is_more = any(token.has("extra") for token in after[:1])
     if value.kind == "money" and near and near[0].has("extra") and statement.has_target:
         is_more = not statement.has("add", "at") and near[0].text.isascii()
+    if value.kind == "money" and near and near[0].has("add") and after and after[0].text == "to":
+        # "Adds 45p to each copy".
+        is_more = statement.has_target and any(token.has("each") for token in after[1:3])
     if (
         value.kind == "money"
         and len(after) > 3
@@ -389,7 +401,8 @@ def _read_rate(value: Value, before: list[Token], after: list[Token]) -> None:
         token.has("each") and token.text.lower() != "за" and not token.has("period")
         for token in before
     )
-    value.each = value.each or single or bool(before and before[0].has("at"))
+    is_at = bool(before and before[0].has("at")) and not any(t.has("quota") for t in before[:2])
+    value.each = value.each or single or is_at
 
 
 def _is_incidental(value: Value, token: Token, before: list[Token], after: list[Token]) -> bool:

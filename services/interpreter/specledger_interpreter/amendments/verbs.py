@@ -21,6 +21,9 @@ def unused_verb(facts: Facts, kinds: Set[str]) -> str | None:
         return UNPLACED_SWAP
     if word := _verb_between_lines(facts):
         return f"It also names “{word}”, and it is not clear what happens to that line."
+    stays = [at for at in statement.where("keep") if _is_of_its_lines(facts, at)]
+    if kinds == {"delete"} and stays:
+        return "It speaks of more than a deletion."
     if kinds == {"delete"} and statement.has("add", "again", "up", "replace", "rename"):
         return "It speaks of more than a deletion."
     return None
@@ -47,6 +50,12 @@ def _verb_between_lines(facts: Facts) -> str | None:
     first_figure = min((value.at for value in facts.figures), default=statement.places[-1])
     later = [t for t in named if verbs and first_figure < verbs[0] < t.first]
     return later[0].words if later else None
+
+
+def _is_of_its_lines(facts: Facts, keep: int) -> bool:
+    """The word of keeping is the first verb after the line's name."""
+    named, verbs = facts.targets.named, facts.statement.where("delete", "void", "end", "unsupplied")
+    return bool(named and verbs) and named[0].last < keep < verbs[0]
 
 
 def _places_a_deletion(facts: Facts, kinds: Set[str]) -> bool:

@@ -17,7 +17,7 @@ from specledger_interpreter.amendments.accounting import (
 )
 from specledger_interpreter.amendments.arithmetic import Unworkable, changed
 from specledger_interpreter.amendments.changes import Change
-from specledger_interpreter.amendments.companions import listed_stranger
+from specledger_interpreter.amendments.companions import listed_stranger, names_its_purpose
 from specledger_interpreter.amendments.effects import lines_of, neighbour
 from specledger_interpreter.amendments.findings import Claim, Facts, Finding, Option
 from specledger_interpreter.amendments.implied import is_implied
@@ -259,7 +259,15 @@ class _Check:
         moves = self.statement.has("up", "down", "set", "delete") or any(
             v.role == "old" for v in self.facts.values
         )
-        if values.number and not any(value.role == "old" for value in self.facts.values):
+        tokens = self.statement.tokens
+        is_called_new = any(
+            token.has("new")
+            and not token.has("set")
+            and not tokens[at + 1].has("price", "cost", "qty")
+            and any(t.quote for t in tokens[at + 2 : at + 4])
+            for at, token in enumerate(tokens[:-1])
+        )
+        if (values.number or is_called_new) and not any(v.role == "old" for v in self.facts.values):
             return
         if (
             moves
@@ -289,6 +297,8 @@ class _Check:
                     f"“{target.words}” fits {len(target.lines)} lines, "
                     "and the clause does not say which."
                 )
+            elif change.field == "qty" and not anchored and names_its_purpose(target, self.facts):
+                self.doubt(f"It is not clear that “{target.words}” names a line.")
             elif not anchored and not self._has_its_figures(change, line):
                 self.doubt(None if target.is_handled and is_near(change, line) else target.doubt)
         return None

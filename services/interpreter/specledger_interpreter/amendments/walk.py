@@ -49,7 +49,9 @@ class Walk:
             self.context, fixed, has_table=bool(self.tables), roles=roles_in(self.clauses)
         )
         leads = {at for table in self.tables for at in leads_of(self.clauses, table)}
+        first_numbered = next((at for at, clause in enumerate(self.clauses) if clause.number), 0)
         for at, clause in enumerate(self.clauses):
+            setting.in_preamble = at < first_numbered
             setting.leads_table, inherited = at in leads, setting.antecedent
             reading = read_clause(clause, self.index, setting)
             if setting.antecedent is inherited:
