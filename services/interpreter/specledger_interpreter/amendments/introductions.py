@@ -43,7 +43,10 @@ class Introduction:
 
     @cached_property
     def sentences(self) -> list[str]:
-        return [facts.words for facts in self.facts]
+        """A preamble has no statements, though it may run on to the table."""
+        above = self.tables[0].block - 1
+        leads = (r.clause.text for r in self.readings if r.clause.block == above and not r.facts)
+        return [facts.words for facts in self.facts] or [t for t in leads if t.endswith(":")]
 
     @cached_property
     def percentages(self) -> list[Decimal]:

@@ -242,8 +242,9 @@ def _restated(rows: Rows) -> Finding:
         finding = Finding([whole(rows)])
     if is_exhaustive or rows.are_all_named or not rows.missing:
         return finding
+    touched |= {row.values.section for row in rows.rows} & rows.index.by_section.keys()
     elsewhere = [line for line in rows.missing if line.section not in touched]
-    if not rows.sections and rows.matched and elsewhere and not _is_of_every_section(rows):
+    if not rows.sections and touched and elsewhere and not _is_of_every_section(rows):
         inside = [line for line in rows.missing if line.section in touched]
         finding.options.append(upserted(rows, gone=inside))
         finding.doubt = f"It is not clear whether the table also replaces “{elsewhere[0].section}”."

@@ -40,7 +40,9 @@ class Rows:
         self.are_all_named = False
         self._match()
         self.series = context.classification.series
-        if (named := named_sections(introduction, index)) and not self._reaches_beyond(named):
+        if introduction.has("section") and (titled := self._own_sections()):
+            self.confine(titled)
+        elif (named := named_sections(introduction, index)) and not self._reaches_beyond(named):
             self.confine(named)
 
     def confine(self, sections: set[str]) -> None:
@@ -249,6 +251,12 @@ class Rows:
             found, guessed = match_rows([_as_it_was(self.rows[at]) for at in places], free)
             self.matched |= {places[at]: line for at, line in found.items()}
             self.guessed |= {places[at] for at in guessed}
+
+    def _own_sections(self) -> set[str]:
+        """The headings that the table repeats from the specification, if every row has one."""
+        titles = {row.values.section or "" for row in self.rows}
+        is_of_all = self.introduction.has("delete", "void") or self.introduction.says("whole")
+        return titles if titles <= self.index.by_section.keys() and not is_of_all else set()
 
     def _reaches_beyond(self, sections: set[str]) -> bool:
         """A cited heading may be the whole annex's, and an echoed word may be chance."""

@@ -8,7 +8,7 @@ from specledger_interpreter.amendments.findings import Finding, Option
 from specledger_interpreter.amendments.row_operations import deleted, increased, upserted, whole
 from specledger_interpreter.amendments.rows import Rows
 from specledger_interpreter.amendments.support import units_of
-from specledger_interpreter.vocabulary import says
+from specledger_interpreter.vocabulary import opens_with, says
 
 WHOLE_OR_SOME = (
     "It is not clear whether the table is the whole specification or only some of its rows."
@@ -212,6 +212,8 @@ def _of_extent(rows: Rows) -> Iterator[_Doubt]:
 def _of_purpose(rows: Rows, finding: Finding) -> Iterator[_Doubt]:
     intro = rows.introduction
     is_evident = rows.have_old_values or rows.marks or (rows.new and _announces_new_rows(rows))
+    headings = (heading for table in intro.tables for heading in table.headings)
+    is_evident = is_evident or any(opens_with(heading, "state.after") for heading in headings)
     is_told = intro.has(*_TELLING, *_LISTS, *_SWAPS, "add", "again", "extra") or not rows.missing
     is_denied = intro.has("intent", "refusal") and not intro.has("set", "restate", "replace")
     if finding.steps and (is_denied or intro.says("wish") or not (is_told or is_evident)):

@@ -25,6 +25,8 @@ _DIGIT = re.compile(r"\d")
 _BARE = re.compile(r"[\s:(,]+(?:[-–—] )?(?=[A-ZА-Я0-9])")
 # In Russian the subject may come between: "к договору поставки 45/П от...".
 _AFTER_SUBJECT = re.compile(r"(?: [а-я-]{3,}){1,4} (?=[А-ЯA-Z\d])")
+_NAME_LAST = re.compile(r"(?:[A-Z][a-z]{3,}|№|No\.) $")
+_JOINT = re.compile(r"[A-ZА-Я].*[-/]|[-/].*[A-ZА-Я]")
 _DIGITS = re.compile(r"[\d.]+")
 
 
@@ -102,6 +104,16 @@ def unclaimed_codes(lines: Iterable[str]) -> Iterator[str]:
         yield from (code for code in codes if not _is_an_id(line[: line.index(code)]))
 
 
+def codes_in_prose(lines: Iterable[str]) -> Iterator[str]:
+    """ "The order under EQ-207", "Engagement PAY/071": a sentence may cite it by any name."""
+    for line in lines:
+        for code in codes_in(line):
+            lead = line[: line.index(code)]
+            is_led = _NAME_LAST.search(lead[-30:]) or says(lead[-12:], "document.linking")
+            if is_led and _JOINT.search(code) and not (_is_an_id(lead) or _is_anothers(lead)):
+                yield code
+
+
 def _is_an_id(lead: str) -> bool:
     """Of a company, an account or a procurement: never a contract's number."""
     return says(lead[-30:], "document.registered") or says(lead[-30:], "document.identifier")
@@ -143,7 +155,8 @@ def _is_within_name(paper: Paper, line: str) -> bool:
 def _bare_number(rest: str) -> str | None:
     gap = _BARE.match(rest) or _AFTER_SUBJECT.match(rest)
     number = gap and number_at(rest, gap.end())
-    if not gap or not number or is_no_number(number):
+    is_a_count = " " in (number or "") and opens_with(number or "", "title.changing")
+    if not gap or not number or is_no_number(number) or is_a_count:
         return None
     after = rest[rest.index(number) + len(number) :].lstrip(" ,")
     if opens_with(after, "document.dated") or (not after and ":" in gap[0]):

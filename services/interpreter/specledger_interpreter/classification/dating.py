@@ -71,6 +71,8 @@ class Dating:
             chosen, cited = (later, cited or chosen.day.value) if later else (chosen, cited)
         if chosen is None and self._is_sole_date(found.get("contract"), lines):
             return Dates(cited, None, is_borrowed=True)
+        if chosen is None and not is_contract:
+            chosen = self._first_start(cited)
         if chosen is None:
             return Dates(None, cited or _value(found.get("either")))
         readings = [day for day in chosen.day.readings if not cited or day >= cited]
@@ -145,17 +147,26 @@ class Dating:
         return later or loose or self._at_the_foot(lines) or self._in_the_preamble(cited)
 
     def _in_the_preamble(self, cited: date | None) -> _Clue | None:
-        """In whatever words, the last day that the opening speaks of is the day of its making."""
+        """In whatever words, the first new day in the opening is the day of its making."""
         clues = []
         for line in self.head[: min(self.top, _DATELINE_REACH)]:
             for day in find_dates(line, day_first=self.day_first):
                 lead = line[min(sentence_start(line, day.start), day.start) : day.start]
                 near = lead[-_TIE // 2 :].rstrip(" ,«")
-                is_anothers = papers_in(near) and not says(near, "document.self")
+                is_tied = says(near, "date.tie") or says(near, "document.contract")
+                is_anothers = papers_in(near) and is_tied and not says(near, "document.self")
                 if not (is_anothers or says(near, "date.foreign") or says(lead, "date.past")):
                     clues.append(_Clue("loose", day, line[day.start : day.end]))
-        later = (clue for clue in clues if not cited or clue.day.value > cited)
-        return max(later, key=lambda clue: clue.day.value, default=None)
+        return next((clue for clue in clues if not cited or clue.day.value > cited), None)
+
+    def _first_start(self, cited: date | None) -> _Clue | None:
+        """With no other date, the day from which it applies keeps it in order."""
+        for line in self.head:
+            for day in find_dates(line, day_first=self.day_first):
+                is_start = says(line[: day.start][-_TIE:].rstrip(" «"), "date.start")
+                if is_start and not (cited and day.value <= cited):
+                    return _Clue("effective", day, line[day.start : day.end])
+        return None
 
     def _signed(self, lines: list[str]) -> _Clue | None:
         """The last of the dates beside the signatures."""
@@ -193,6 +204,9 @@ class Dating:
         paper, tie = place.nearest, place.tie
         if says(tie, "date.foreign"):
             return None
+        # A contract is cited as made in the past, so what the parties do now is this paper.
+        if place.at < self.top and says(tie, "date.present") and not is_contract:
+            return "own"
         # "This Amendment to the Agreement is made on": the verb's subject owns the date.
         has_verb = says(place.line[place.tie_start : place.day.start], "date.verb")
         owner = self._owner(place.named[0] if has_verb and place.named else paper, place)

@@ -2,7 +2,12 @@
 
 from itertools import chain
 
-from specledger_interpreter.classification.citations import citations, loose_codes, unclaimed_codes
+from specledger_interpreter.classification.citations import (
+    citations,
+    codes_in_prose,
+    loose_codes,
+    unclaimed_codes,
+)
 from specledger_interpreter.classification.leaning import DECISIVE, leaning
 from specledger_interpreter.classification.letters import changes_in
 from specledger_interpreter.classification.numbers import SIGN, codes_in, signed_number
@@ -20,16 +25,19 @@ _LONGEST_COUNT = 2
 
 
 def title_of(text: Text) -> Title | None:
-    if text.title is None:
-        return _of_untitled(text)
     title = text.title
+    if (title is None or title.series == "letter") and (letter := _as_engagement(text)):
+        return letter
+    if title is None:
+        return _of_untitled(text)
     other = _instead_of_contract(text, title) or _counted_paper(text, title)
-    return other or _by_its_deeds(text, title) or title
+    return other or _by_its_deeds(text, title) or _under_another(text, title) or title
 
 
 def first_cited(text: Text) -> str | None:
     cited = (each.number for each in citations(text.head))
-    return next(chain(cited, loose_codes(text.top[:10]), unclaimed_codes(text.top[:3])), None)
+    loose = chain(loose_codes(text.top[:10]), unclaimed_codes(text.top[:3]))
+    return next(chain(cited, loose, codes_in_prose(text.top[:_HEADING_REACH])), None)
 
 
 def _instead_of_contract(text: Text, title: Title) -> Title | None:
@@ -60,6 +68,30 @@ def _by_its_deeds(text: Text, title: Title) -> Title | None:
     return _as_change(text, max(above, default=title.line))
 
 
+def _under_another(text: Text, title: Title) -> Title | None:
+    """An "agreement" with no number, made under a contract with one, is a paper of that."""
+    if title.series != "contract" or not text.is_mutual or leaning(text) < 1:
+        return None
+    cited = list(citations(text.top[: title.line + 4]))
+    is_under = bool(cited) and not _has_a_number(text.head[title.line])
+    is_under = is_under and all(each.is_outer and not each.is_remote for each in cited)
+    return Title("amendment", title.line, title.end) if is_under else None
+
+
+def _as_engagement(text: Text) -> Title | None:
+    """A letter that is itself the contract, under the number in its subject line."""
+    if not text.says("founding.letter") or text.amending or text.keeps_the_rest:
+        return None
+    numbered = (at for at, line in enumerate(text.top[:15]) if _heads_a_deal(line))
+    at = next(numbered, None)
+    return Title("contract", at, 0) if at is not None and leaning(text) < 1 else None
+
+
+def _heads_a_deal(line: str) -> bool:
+    is_heading = len(line) < 120 and not says(line, "title.changing")
+    return is_heading and any(unclaimed_codes([line])) and not says(line, "document.link")
+
+
 def _counted_paper(text: Text, title: Title) -> Title | None:
     """ "Contract Administrator's Instruction No. 1" is one of the papers of the contract below."""
     line = text.head[title.line]
@@ -86,6 +118,9 @@ def _of_untitled(text: Text) -> Title | None:
     if text.says("letter.form"):
         return Title("letter", changing or 0, 0)
     cites = first_cited(text) is not None
+    # A notice of one side is not numbered "Revision 2".
+    if cites and changing is not None and counted_name_end(text.top[changing]):
+        return _as_change(text, changing)
     if text.is_mutual or (text.keeps_the_rest and len(text.parties) > 1):
         most = -DECISIVE if changing is not None else 0 if changes_in(text) else 1
         is_new = leaning(text) <= most

@@ -9,6 +9,7 @@ from specledger_common.folding import fold_number
 from specledger_interpreter.classification.citations import (
     Cited,
     citations,
+    codes_in_prose,
     distant_numbers,
     labelled_numbers,
     loose_codes,
@@ -93,6 +94,7 @@ class Numbering:
         yield from unclaimed_codes([self.heading])
         if not any(_dates_a_contract(line) for line in others):
             yield from unclaimed_codes([*self.below[:4], *self.top[: self.title.line]])
+            yield from codes_in_prose(self.head[:_NEAR])
 
     def _contracts_own(self) -> Iterator[str | None]:
         opening = cue("document.not_own").split(self.rest[:300])[0]

@@ -36,12 +36,24 @@ def find_parties(head: list[str], everything: Iterable[Passage]) -> list[Party]:
     named = [list(_parties_in(line)) for line in head]
     preamble = next((found for found in named if len(found) >= _MOST_PARTIES), [])
     parties: dict[str, Party] = {}
-    for key, party in [*preamble, *(pair for found in named for pair in found)]:
+    others = (
+        (key, party)
+        for line, found in zip(head, named, strict=True)
+        for key, party in found
+        if not _is_a_third_party(party, line)
+    )
+    for key, party in [*preamble, *others]:
         if len(parties) < _MOST_PARTIES:
             parties.setdefault(key, party)
     parties |= {key: party for key, party in _former_names(head) if key not in parties}
     ids = _tax_ids(parties, everything)
     return [party.model_copy(update={"tax_id": ids.get(key)}) for key, party in parties.items()]
+
+
+def _is_a_third_party(party: Party, line: str) -> bool:
+    """Outside the preamble, a firm may be where the money goes, or who makes the goods."""
+    lead = line[: line.find(party.name)][-40:]
+    return says(party.name, "party.bank") or says(lead, "party.third")
 
 
 def _former_names(head: list[str]) -> Iterator[tuple[str, Party]]:

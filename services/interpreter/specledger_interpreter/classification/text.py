@@ -54,13 +54,20 @@ class Text:
     @cached_property
     def is_mutual(self) -> bool:
         """Both sides agree in words, or both sign."""
-        return self.says("document.agreed") or (self.signatures > 1 and bool(self.parties))
+        return self.says("document.agreed") or self.signatures > 1
 
     @property
     def signatures(self) -> int:
         """Annexes may follow them."""
-        marked = sum(bool(_SIGNATURE.search(line)) for line in self.lines[-25:])
+        marked = sum(map(_places_to_sign, self.lines[-25:]))
         return max(marked, sum(opens_with(line, "document.signs") for line in self.lines))
+
+
+def _places_to_sign(line: str) -> int:
+    """Two may share a line, with words between them."""
+    parts = _SIGNATURE.split(line)
+    is_shared = len(parts) == 3 and len(line) < 200 and not says(line, "date.word")
+    return 2 if is_shared and sum(map(str.isalpha, parts[1])) > 3 else min(len(parts) - 1, 1)
 
 
 def _is_supposed(sentence: str, found: re.Match[str]) -> bool:

@@ -23,7 +23,7 @@ _YIELDING = ("annex", "letter", "contract")
 _REFERENCE = re.compile(r"\W*(?:no\b|#|ref|number|id\b|\S*\d)", re.IGNORECASE)
 _FIELD = re.compile(r"[^:\d]{0,14}: ")
 _COUNTED = re.compile(
-    r"([A-ZА-Я]\D{4,40}?) (?:(?:N[oO]?\.?|№|#) ?\d\d?\b(?![-/.]\w)|(?:\d\d?|[A-Z])$)"
+    r"([A-ZА-Я]\D{4,40}?) (?:(?:N[oO]?\.?|№|#) ?\d\d?\b(?![-/.]\w)|(?:\d\d?|[A-Z])(?:$|(?=, )))"
 )
 # "Instrument No. 2 to Supply Agreement 5" is one of the contract's papers.
 _COUNTED_PAPER = re.compile(

@@ -29,6 +29,8 @@ class Contents:
     def _as_filled(self, column: int, heading: Heading) -> Heading:
         """What a column holds overrules its heading: "Billing starts" is a date."""
         rows = [row for row in self.sample if self.grid.text[row][column].strip("-–—")]
+        if rows and heading.kind == "span" and all(self._has_cents(row, column) for row in rows):
+            return replace(heading, kind="money")
         if not rows or heading.kind in ("start", "end", "span", "name", "item", "code"):
             return heading
         figures = [self.grid.figure(row, column) for row in rows]

@@ -14,6 +14,7 @@ _LONGEST_HEADING = 220
 _MOST_HEADING_ROWS = 4
 _SAMPLE = 60
 _KEY_KINDS = {"qty", "price", "sum", "money"}
+_NUMBERED_NAME = re.compile(r"\d{1,3}[.)] [A-ZА-Я][a-zа-я]")
 _YEAR = re.compile(r"20\d\d\b\D*")
 
 
@@ -49,7 +50,8 @@ class Grid:
         return digits == len(texts) and (texts[1] in ("2", "Б", "B", "1", "3"))
 
     def _parse(self, text: str) -> Figure | None:
-        figure = parse_amount(text, self.mark) if len(text) <= _LONGEST_FIGURE else None
+        is_a_name = len(text) > _LONGEST_FIGURE or _NUMBERED_NAME.match(text)
+        figure = None if is_a_name else parse_amount(text, self.mark)
         # "24 port switch with a rack kit" is a name.
         return figure if figure and (figure.currency or len(figure.suffix) <= 22) else None
 

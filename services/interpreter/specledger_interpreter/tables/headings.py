@@ -54,6 +54,9 @@ def read_heading(*levels: str) -> Heading:
 
 def with_kind_from(caption: str, headings: list[Heading]) -> list[Heading]:
     """Bare "was" and "now" columns hold whatever the sentence above them speaks of."""
+    if {heading.state for heading in headings} <= {None, "before"}:
+        # "Plan" is an old figure only beside a new one.
+        return [h if h.kind else replace(h, state=None) for h in headings]
     if any(heading.state and heading.kind for heading in headings):
         return headings
     kinds = [kind for kind in ("qty", "price") if says(caption, f"column.{kind}")]
