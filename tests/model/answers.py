@@ -99,7 +99,7 @@ def guess(data):
     clause, figures = data["clause"].casefold(), figures_in(data["clause"])
     if not data["lines"]:
         return None
-    line = max(data["lines"], key=lambda each: _likeness(each["name"].casefold(), clause))
+    line = max(data["lines"], key=lambda each: likeness(each["name"].casefold(), clause))
     if not figures:
         return {"action": "delete", "lines": [line["id"]]}
     is_money = re.search(r"руб|[$£€₽]|usd|gbp|eur", clause)
@@ -108,7 +108,7 @@ def guess(data):
     return {"action": action, "lines": [line["id"]], "field": field, "amount": figures[-1]}
 
 
-def _likeness(name, clause):
+def likeness(name, clause):
     return token_set_ratio(name, clause) + partial_token_set_ratio(name, clause)
 
 
@@ -125,6 +125,10 @@ def _to_for_by(step, _):
     return step | {"action": swapped.get(step["action"], step["action"])}
 
 
+def _wrong_sign(step, _):
+    return step | {"action": "decrease_by"} if "amount" in step else step
+
+
 def _liar(twist):
     def answer(data):
         step = guess(data)
@@ -138,6 +142,7 @@ LIARS = {
     "the neighbouring line": _liar(_neighbouring_line),
     "price for quantity": _liar(_price_for_quantity),
     "to for by": _liar(_to_for_by),
+    "the wrong sign": _liar(_wrong_sign),
     "changes no line": lambda _: NO_CHANGE,
 }
 

@@ -2,6 +2,9 @@ import os
 
 import pytest
 
+from specledger_interpreter.amendments import reading
+from specledger_interpreter.amendments.findings import Finding
+from specledger_interpreter.amendments.prose import read_statement
 from tests.model.mock import mock_model
 
 
@@ -15,3 +18,12 @@ def no_model_of_the_developers(monkeypatch):
 def mock():
     with mock_model() as running:
         yield running
+
+
+@pytest.fixture
+def code_reads_nothing(monkeypatch):
+    def only_totals(facts, setting):
+        is_total = facts.statement.has("total")
+        return read_statement(facts, setting) if is_total else Finding(problem="Unread.")
+
+    monkeypatch.setattr(reading, "read_statement", only_totals)

@@ -37,6 +37,8 @@ def running_ollama(folder, context=4096):
         "OLLAMA_CONTEXT_LENGTH": str(context),
         "OLLAMA_NUM_PARALLEL": "1",
         "OLLAMA_NO_CLOUD": "1",
+        # On a CPU it halves the speed.
+        "OLLAMA_FLASH_ATTENTION": "0",
     }
     with (
         (folder / "ollama.log").open("wb") as log,

@@ -1,5 +1,6 @@
 """A right answer is applied where the text supports it, and a wrong one never passes quietly."""
 
+from collections import Counter
 from random import Random
 
 import pytest
@@ -20,8 +21,10 @@ from tests.interpreter.wording import (
 )
 from tests.model.answers import LIARS, asking, hard_cases, near_misses, some_single_changes
 from tests.model.mock import NO_CHANGE, UNSURE, changes
+from tests.model.oracle import of_cases
 
 HARD = list(hard_cases())
+WORDINGS = [case for path in sorted(FOLDER.glob("*.txt")) for case in load_cases(path)]
 LINES = make_lines(
     "1 | | Forklift hire | unit | 4 | 780",
     "2 | | Night watchman | shift | 30 | 140",
@@ -44,21 +47,37 @@ def passing_quietly(case, question, answers):
     return [(case.text, answer) for answer in answers if outcome(answer) == "SILENT"]
 
 
-def test_a_right_answer_is_applied_where_code_alone_would_ask():
-    saved = 0
+def test_a_right_answer_is_never_made_wrong_and_is_signed_by_its_reader():
     for case, right in HARD:
         helped = read(case.text, case.lines, ask=asking(lambda _, right=right: right))
         assert judge(case, helped) == "right", (case.text, questions(helped))
         if questions(read(case.text, case.lines)) and not questions(helped):
-            saved += 1
-            assert "mock" in {operation.reader for operation in helped.operations}
-    # Code reads most of these alone by now. Add harder ones when too few are left to a model.
-    assert saved >= 8
+            assert not helped.operations or "mock" in {op.reader for op in helped.operations}
+
+
+def test_a_right_answer_settles_most_hard_clauses_though_code_reads_none(code_reads_nothing):
+    orders = [(case, right) for case, right in HARD if right["changes"]]
+    helped = [
+        read(c.text, c.lines, ask=asking(lambda _, right=right: right)) for c, right in orders
+    ]
+    settled = [judge(c, p) for (c, _), p in zip(orders, helped, strict=True) if not questions(p)]
+    print(f"{len(settled)} of {len(orders)} settled")
+    assert set(settled) == {"right"} and len(settled) >= 0.8 * len(orders)
+
+
+def test_a_right_answer_settles_a_share_of_whatever_changes_code_leaves():
+    outcomes = Counter(
+        left.outcome(rightly)
+        for left in of_cases(WORDINGS + [case for case, _ in HARD])
+        if (rightly := left.rightly()) and any(rightly(q)["changes"] for q in left.questions())
+    )
+    print(dict(outcomes))
+    assert not outcomes["SILENT"] and outcomes["applied"] >= outcomes.total() / 5 > 0
 
 
 def test_a_right_answer_that_nothing_supports_is_the_reviews_first_suggestion():
     right = changes({"action": "delete", "lines": ["LB"]})
-    proposal = read("The night watchman is stood down.", LINES, ask=asking(lambda _: right))
+    proposal = read("The night watchman takes a bow.", LINES, ask=asking(lambda _: right))
     (question,) = proposal.operations
     assert (question.action, question.candidates[0]) == ("UNRESOLVED", LINES[1].name_hash)
     assert [operation.action for operation in question.suggested] == ["DELETE"]
@@ -83,9 +102,8 @@ def test_a_plausible_liar_costs_only_reviews(liar, every_clause):
 @pytest.mark.slow
 @pytest.mark.timeout(1200)
 def test_no_single_change_made_of_a_clauses_own_figures_passes_wrongly():
-    wordings = [case for path in sorted(FOLDER.glob("*.txt")) for case in load_cases(path)]
     passed, tried = [], 0
-    for case in wordings + [case for case, _ in HARD]:
+    for case in WORDINGS + [case for case, _ in HARD]:
         if question := asked_about(case):
             answers = some_single_changes(question, Random(case.text))
             passed += passing_quietly(case, question, answers)

@@ -1,6 +1,8 @@
 """A sample of the corpus, read with a real model that is too small to be right."""
 
 from collections import Counter
+from random import Random
+from time import monotonic
 
 import pytest
 from prometheus_client import REGISTRY
@@ -13,8 +15,9 @@ from tests.model.ollama import MODEL, running_ollama
 from tests.model.test_corpus import amendments, verdict
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(3600)]
-# Each call takes seconds on one core, so these are short amendments with short specifications.
-EVERY_CLAUSE = ("layout-12-change-orders", "ru-05-licences")
+# A call takes seconds on one core, so the samples are of short amendments to short specifications.
+MOST_LINES, MOST_BLOCKS = 8, 20
+LEFT_IN_FRESH_CHAINS, EVERY_CLAUSE = 12, 8
 
 
 @pytest.fixture(scope="module")
@@ -36,25 +39,38 @@ async def score(url, steps, every_clause):
         llm_api="ollama",
         llm_every_clause=every_clause,
         llm_context_tokens=6144,
-        llm_answer_tokens=200,
+        llm_answer_tokens=150,
         llm_timeout_s=900,
     )
-    verdicts, before = Counter(), outcomes()
+    verdicts, before, start = Counter(), outcomes(), monotonic()
     async with open_assistant(settings) as assistant:
         for step in steps:
             proposal = await assistant.read(Session(settings), step.document, step.context)
             verdicts[verdict(step, proposal)] += 1
     calls = outcomes() - before
-    print(f"\nsteps: {dict(verdicts)}; calls: {dict(calls)}")
+    print(f"\nsteps: {dict(verdicts)}; calls: {dict(calls)}; {monotonic() - start:.0f} s")
     assert calls["ok"] + calls["invalid"], "the model gave no reply to judge"
     return verdicts
 
 
+def sample(steps, size):
+    short = [
+        step
+        for step in steps
+        if len(step.context.lines) <= MOST_LINES and len(step.document.blocks) <= MOST_BLOCKS
+    ]
+    return Random(0).sample(short, size)
+
+
+def left_by_code(pattern):
+    return [step for step in amendments(pattern) if reasons(step.proposal)]
+
+
 async def test_none_is_silently_wrong_where_it_reads_what_code_left(ollama):
-    steps = [step for step in amendments("corpus/*") if reasons(step.proposal)]
+    steps = left_by_code("corpus/*") + sample(left_by_code("fresh-*/*"), LEFT_IN_FRESH_CHAINS)
     assert not (await score(ollama, steps, every_clause=False))["SILENT"]
 
 
 async def test_none_is_silently_wrong_where_it_reads_every_clause(ollama):
-    steps = [next(amendments(f"corpus/{name}")) for name in EVERY_CLAUSE]
+    steps = sample(amendments("corpus/*"), EVERY_CLAUSE)
     assert not (await score(ollama, steps, every_clause=True))["SILENT"]

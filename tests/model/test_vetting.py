@@ -2,9 +2,6 @@
 
 import pytest
 
-from specledger_interpreter.amendments import reading
-from specledger_interpreter.amendments.findings import Finding
-from specledger_interpreter.amendments.prose import read_statement
 from tests.interpreter.wording import Case, judge, make_lines, questions, read
 from tests.model.answers import asking
 from tests.model.mock import changes
@@ -16,15 +13,7 @@ LINES = make_lines(
 )
 RISE = {"action": "increase_percent", "all_except": True, "field": "price", "amount": 50}
 RATE = {"action": "set", "lines": ["LC"], "field": "price", "amount": "0.09"}
-
-
-@pytest.fixture(autouse=True)
-def code_reads_nothing(monkeypatch):
-    def only_totals(facts, setting):
-        is_total = facts.statement.has("total")
-        return read_statement(facts, setting) if is_total else Finding(problem="Unread.")
-
-    monkeypatch.setattr(reading, "read_statement", only_totals)
+pytestmark = pytest.mark.usefixtures("code_reads_nothing")
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ from specledger_common.folding import fold_name
 from specledger_common.lines import Line, LineValues
 from specledger_interpreter.amendments.arithmetic import Unworkable
 from specledger_interpreter.amendments.changes import AskModel, Change, ClauseAnswer, ClauseQuestion
+from specledger_interpreter.amendments.corroboration import corroborated
 from specledger_interpreter.amendments.effects import operations_of
 from specledger_interpreter.amendments.findings import Facts, Finding
 from specledger_interpreter.amendments.index import LineIndex, key_of
@@ -42,13 +43,14 @@ def with_model(
     )
     if answer.failure:
         return _noting(own, answer.failure)
-    findings = _verified(answer, reading)
-    theirs = replace(
-        conclusion(replace(reading, findings=findings), index),
-        reader=answer.reader,
-        spared=own.spared,
+    assigned = _assigned(answer, reading)
+    theirs = _concluded(
+        list(map(vetted, assigned, reading.facts, reading.findings)), answer, reading
     )
-    theirs.problem = theirs.problem or overlap(answer.changes, index)
+    if own.is_open and theirs.is_open and (findings := corroborated(assigned, reading)):
+        second = _concluded(findings, answer, reading)
+        theirs = second if not second.is_open or (theirs.problem and not second.problem) else theirs
+    theirs.spared = own.spared
     if own.is_open:
         return _settled_or_suggested(own, theirs, index)
     if is_suspect and theirs.steps and not theirs.problem and _is_pinned(theirs, reading):
@@ -56,6 +58,13 @@ def with_model(
     if theirs.is_open or not theirs.steps or _effect(theirs, index) == _effect(own, index):
         return own
     return replace(own, options=[*own.options, theirs.options[0]], doubt=_DISAGREES)
+
+
+def _concluded(findings: list[Finding], answer: ClauseAnswer, reading: ClauseReading) -> Finding:
+    index = reading.facts[0].index
+    finding = conclusion(replace(reading, findings=findings), index)
+    problem = finding.problem or overlap(answer.changes, index)
+    return replace(finding, reader=answer.reader, problem=problem)
 
 
 def _is_pinned(theirs: Finding, reading: ClauseReading) -> bool:
@@ -116,16 +125,13 @@ def _shortlist(reading: ClauseReading, own: Finding, index: LineIndex, size: int
     return index.live(line.name_hash for line in best[:size])
 
 
-def _verified(answer: ClauseAnswer, reading: ClauseReading) -> list[Finding]:
-    """Each change is checked against the statement that it fits best."""
+def _assigned(answer: ClauseAnswer, reading: ClauseReading) -> list[list[Change]]:
+    """Each change goes to the statement that it fits best."""
     assigned: list[list[Change]] = [[] for _ in reading.facts]
     for change in answer.changes:
         at = max(range(len(reading.facts)), key=lambda each: _fit(change, reading.facts[each]))
         assigned[at].append(_completed(change, reading.facts[at]))
-    return [
-        vetted(changes, facts, own)
-        for changes, facts, own in zip(assigned, reading.facts, reading.findings, strict=True)
-    ]
+    return assigned
 
 
 def _fit(change: Change, facts: Facts) -> int:

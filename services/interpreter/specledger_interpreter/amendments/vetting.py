@@ -17,21 +17,38 @@ from specledger_interpreter.amendments.findings import Facts, Finding, Option
 from specledger_interpreter.amendments.index import LineIndex
 from specledger_interpreter.amendments.names import quoted_names, unquoted_name
 from specledger_interpreter.amendments.removals import DELETING
+from specledger_interpreter.amendments.statements import Statement
 from specledger_interpreter.amendments.support import units_of
 from specledger_interpreter.amendments.targets import Target
 from specledger_interpreter.amendments.tokens import Token
 from specledger_interpreter.amendments.verifier import verify
-from specledger_interpreter.lemmas import analyse
+from specledger_interpreter.lemmas import analyse, lemma
 
 # Smaller quantities are too often equal by chance for an old value to single out a line.
 _TELLING_QUANTITY = 10
 _WITHIN_A_NAME = ",()-–/"
+# The vocabulary knows the "warranty" of "Extended warranty" and the "box" of "Bento box".
+_NOUNS = ("topic", "logistics", "unit", "qty", "cost")
 
 
 def vetted(changes: list[Change], facts: Facts, own: Finding) -> Finding:
     """`own` is what code made of the statement."""
     if not changes:
         return _without_changes(facts, own)
+    finding = vetted_alone(changes, facts)
+    if finding.steps and not _is_blind(own, facts):
+        standing = _standing_problem(changes, own)
+        if own.about and not own.steps:
+            # Code only suggested the change, so a total may still confirm it.
+            finding.doubt = finding.doubt or standing
+        else:
+            finding.problem = finding.problem or standing
+        finding.doubt = finding.doubt or _standing_doubt(changes, own, facts)
+    return finding
+
+
+def vetted_alone(changes: list[Change], facts: Facts) -> Finding:
+    """Whatever code made of the statement."""
     if line := _struck_and_changed(changes, facts.index):
         return Finding(problem=f"It both strikes out “{line.name}” and changes it.")
     finding = verify(changes, _anchored_by_quantity(changes, facts))
@@ -40,15 +57,13 @@ def vetted(changes: list[Change], facts: Facts, own: Finding) -> Finding:
     if finding.doubt and (drops_name or not all(_a_total_can_confirm(c, facts) for c in changes)):
         finding.problem = finding.problem or finding.doubt
     finding.problem = finding.problem or _fault(changes, facts)
-    if not _is_blind(own, facts):
-        standing = _standing_problem(changes, own)
-        if own.about and not own.steps:
-            # Code only suggested the change, so a total may still confirm it.
-            finding.doubt = finding.doubt or standing
-        else:
-            finding.problem = finding.problem or standing
-        finding.doubt = finding.doubt or _standing_doubt(changes, own)
     return finding
+
+
+def name_span(name: str, statement: Statement) -> list[int] | None:
+    """The positions at which the statement prints the name."""
+    span = _span_of(fold_name(name), statement.tokens)
+    return statement.places[span] if span else None
 
 
 def overlap(changes: list[Change], index: LineIndex) -> str | None:
@@ -93,14 +108,22 @@ def _standing_problem(changes: list[Change], own: Finding) -> str | None:
     return own.problem if is_same or not all(isinstance(s, Change) for s in steps) else None
 
 
-def _standing_doubt(changes: list[Change], own: Finding) -> str | None:
+def _standing_doubt(changes: list[Change], own: Finding, facts: Facts) -> str | None:
     if not own.is_open and not own.steps and not any(option.claims for option in own.options):
         return "The rules find that this changes no line."
     if own.announces and not own.steps:
         # Code doubts that the statement orders anything at all.
         return own.doubt
     deletes = any(change.kind == "delete" for change in changes)
-    return own.doubt if own.steps and (deletes or not own.unfamiliar) else None
+    is_risky = deletes or any(_may_be_a_batch(change, facts) for change in changes)
+    return own.doubt if own.steps and (is_risky or not own.unfamiliar) else None
+
+
+def _may_be_a_batch(change: Change, facts: Facts) -> bool:
+    """ "25 tonnes have been supplied" tells of a part of the quantity."""
+    lines = lines_of(change, facts.index) if change.field == "qty" else []
+    is_less = any((change.amount or 0) < (line.qty or 0) for line in lines)
+    return change.kind == "set" and is_less and facts.statement.has("supply", "logistics")
 
 
 def _a_total_can_confirm(change: Change, facts: Facts) -> bool:
@@ -148,11 +171,23 @@ def _fault(changes: list[Change], facts: Facts) -> str | None:
     summed = [line for c in changes if c.field == "sum" for line in lines_of(c, facts.index)]
     if rated := next((line for line in summed if line.price and line.sum is None), None):
         return f"The model gives a sum to “{rated.name}”, which has only a rate."
+    if all(change.field for change in changes) and _gives_way(facts):
+        return "It also speaks of a replacement or a new name that could not be placed."
     names = [change.values.name for change in changes if change.values.name]
     if len(set(map(fold_name, names))) < len(names):
         return "The model gives one name to two lines."
     unclear = next((name for name in names if not _is_whole_name(name, facts)), None)
     return unclear and f"It does not set off the new line's name, which seems to be “{unclear}”."
+
+
+def _gives_way(facts: Facts) -> bool:
+    """ "Instead of the buffet lunch", with no old figure in between."""
+    tokens = facts.statement.passage.tokens
+    leads = (tokens[max(target.first - 2, 0) : target.first] for target in facts.targets.named)
+    return any(
+        any(token.has("instead") for token in lead) and not any(token.figure for token in lead)
+        for lead in leads
+    )
 
 
 def _is_whole_name(name: str, facts: Facts) -> bool:
@@ -164,16 +199,29 @@ def _is_whole_name(name: str, facts: Facts) -> bool:
         return True
     tokens = facts.statement.tokens
     span = _span_of(wanted, tokens)
-    if span is None or any(token.has(*ACTIONS) or token.quote for token in tokens[span]):
+    if span is None:
         return False
-    is_base_form = analyse(tokens[span.start].text).nominative
-    return is_base_form and not (
-        _goes_on(tokens[: span.start][::-1]) or _goes_on(tokens[span.stop :])
+    first = tokens[span.start]
+    if first.quote:
+        quoted = [token for token in tokens if token.quote == first.quote and token.kind != "mark"]
+        return quoted == [token for token in tokens[span] if token.kind != "mark"]
+    if any(token.has(*ACTIONS) or token.quote for token in tokens[span]):
+        return False
+    before = tokens[: span.start][::-1]
+    # A capital in the middle of a sentence opens a name.
+    opens = first.text.istitle() and bool(before) and before[0].text.islower()
+    return analyse(wanted.split()[0]).nominative and not (
+        (_goes_on(before) and not opens) or _goes_on(tokens[span.stop :])
     )
 
 
 def _span_of(wanted: str, tokens: list[Token]) -> slice | None:
-    words = [fold_name(token.text) for token in tokens]
+    """A Russian name may stand there in any grammatical case."""
+
+    def base(text: str) -> str:
+        return " ".join(word if word.isascii() else lemma(word) for word in text.split())
+
+    wanted, words = base(wanted), [base(fold_name(token.text)) for token in tokens]
     for first in (at for at, word in enumerate(words) if word and wanted.startswith(word)):
         for last in range(first, len(words)):
             if " ".join(filter(None, words[first : last + 1])) == wanted:
@@ -186,6 +234,8 @@ def _goes_on(beside: list[Token]) -> bool:
     word = next((token for token in beside if token.text not in _WITHIN_A_NAME), None)
     if word is None or word.kind != "word":
         return False
+    if word is beside[0] and word.text.isascii() and word.has(*_NOUNS):
+        return True
     return word.has("name") or (word.is_content and analyse(word.text).part != "verb")
 
 
