@@ -345,3 +345,8 @@ def test_an_unread_picture_is_asked_about_where_the_text_points_to_a_table(text,
 def test_two_unrelated_prices_for_one_item_are_asked_about(headings):
     [table] = read_tables(typed(f"|Item|{headings}\n|First|£60.00|£0.90\n|Second|£80.00|£0.70"))
     assert table.unclear
+
+
+def test_a_column_of_codes_is_known_by_what_it_holds():
+    text = "|Model|Description|Qty|Price\n|RS-75|Compressor|2|9.00\n|OW-20|Separator|1|3.00"
+    assert [row.values.code for row in read_tables(typed(text))[0].rows] == ["RS-75", "OW-20"]

@@ -11,6 +11,7 @@ from specledger_interpreter.classification.citations import (
 from specledger_interpreter.classification.leaning import DECISIVE, leaning
 from specledger_interpreter.classification.letters import changes_in
 from specledger_interpreter.classification.numbers import SIGN, codes_in, signed_number
+from specledger_interpreter.classification.records import as_record
 from specledger_interpreter.classification.text import Text
 from specledger_interpreter.classification.titles import (
     Title,
@@ -28,6 +29,8 @@ def title_of(text: Text) -> Title | None:
     title = text.title
     if (title is None or title.series == "letter") and (letter := _as_engagement(text)):
         return letter
+    if record := as_record(text):
+        return record
     if title is None:
         return _of_untitled(text)
     other = _instead_of_contract(text, title) or _counted_paper(text, title)

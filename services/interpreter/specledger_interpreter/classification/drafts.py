@@ -38,6 +38,9 @@ def marked_as(text: Text, title: Title | None) -> str | None:
     notes = [*text.top[: at + 16], *text.lines[-6:]]
     if any(opens_with(line.lstrip("[(* "), "document.unsettled") for line in notes):
         return "draft"
+    refusals = (s for s in text.sentences[:60] if says(s, "document.unsigned"))
+    if any(not says(sentence, "document.conditional") for sentence in refusals):
+        return "draft"
     kinds = (
         s for mark in marks for s in ("draft", "template") if opens_with(mark, f"document.{s}")
     )

@@ -95,7 +95,7 @@ def _of_request(text: Text) -> Verdict:
 def _only_writes_of_it(text: Text) -> bool:
     """A covering letter or a request has the amendment's name for its subject."""
     if not any(says(line, "letter.form") for line in [*text.top[:15], *text.lines[-6:]]):
-        return False
+        return text.says("letter.asking") and not (text.is_mutual or text.amending)
     is_about = text.says("letter.enclosure") or text.says("letter.asking")
     return is_about and not text.amending
 

@@ -18,11 +18,14 @@ def leaning(text: Text) -> int:
     orders = sum(map(_orders_a_change, text.sentences[:80]))
     towards_change = 2 * text.keeps_the_rest + min(orders, 2) + (not text.has_priced_table)
     towards_change += 2 * any(map(_introduces_changes, text.sentences[:80]))
-    changing = set(changes_in(text))
-    plain = [sentence for sentence in text.sentences if sentence not in changing]
-    topics = sum(any(says(s, f"founding.{topic}") for s in plain) for topic in _TOPICS)
     is_a_list = text.has_priced_table and not towards_change
-    return towards_change - topics - is_a_list - 2 * text.says("document.itself")
+    return towards_change - founding_topics(text) - is_a_list - 2 * text.says("document.itself")
+
+
+def founding_topics(text: Text) -> int:
+    """How many of the matters that every contract settles it deals with."""
+    plain = set(text.sentences) - set(changes_in(text))
+    return sum(any(says(s, f"founding.{topic}") for s in plain) for topic in _TOPICS)
 
 
 def _orders_a_change(sentence: str) -> bool:

@@ -1,10 +1,13 @@
 """The columns that hold words: which names the item, and which number or describe it."""
 
+import re
+
 from specledger_interpreter.tables.contents import Contents
 from specledger_interpreter.tables.headings import MONEY_KINDS
 from specledger_interpreter.tables.types import ColumnRoles
 from specledger_interpreter.vocabulary import opens_with, says
 
+_CODE = re.compile(r"(?=.*\d)[A-ZА-Я][A-ZА-Я\d]*(?:[-/.]?[A-ZА-Я\d]){2,20}")
 _PLAIN_ROLES = (
     "unit",
     "start",
@@ -40,9 +43,22 @@ class Naming(Contents):
             names = [roles.pop("unit")]
         if names:
             roles["name"] = names[0]
+            if "code" not in roles and (codes := self._codes(set(wordy) - {names[0]})):
+                roles["code"] = codes[0]
+                wordy.remove(codes[0])
             if details := [c for c in self._of_kind(wordy, "details", "name") if c != names[0]]:
                 roles["details"] = details[0]
         return roles
+
+    def _codes(self, columns: set[int]) -> list[int]:
+        """Under "Model", or any other heading, each row may have a code of its own."""
+        texts = {c: [self.grid.text[row][c] for row in self.sample] for c in sorted(columns)}
+        return [
+            column
+            for column in self._of_kind(list(texts), None, "details", "item", "name")
+            if all(map(_CODE.fullmatch, texts[column]))
+            and len(set(texts[column])) == len(self.sample)
+        ]
 
     def _route(self) -> ColumnRoles:
         """Where no column names the item, "From" and "To" do so together."""
