@@ -3,6 +3,7 @@ import json
 import pytest
 
 from specledger_interpreter.classification import classify
+from specledger_interpreter.vocabulary import says
 from specledger_parser.formats import parse_bytes
 from specledger_parser.ocr import OcrNeeded
 from tests.interpreter.chains import chain_folders
@@ -132,3 +133,8 @@ def test_a_description_of_a_party_is_not_a_party():
     text = "Agreement\nAlder, Inc., a Delaware Corporation under the laws of the State of Ohio"
     said = classify(typed(f"{text}, and Birch LLC agree."))
     assert [party.name for party in said.parties] == ["Alder, Inc", "Birch LLC"]
+
+
+@pytest.mark.parametrize("word", ["заключён", "заключен"])
+def test_a_cue_matches_with_or_without_the_dots_of_yo(word):
+    assert says(word, "date.verb")

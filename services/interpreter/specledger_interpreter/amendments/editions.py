@@ -7,7 +7,7 @@ from specledger_common.lines import Line, LineValues
 from specledger_interpreter.amendments.index import number_of
 from specledger_interpreter.amendments.matching import match_rows
 from specledger_interpreter.amendments.tokens import tokenize
-from specledger_interpreter.tables import PricedTable
+from specledger_interpreter.tables import PricedRow, PricedTable
 from specledger_interpreter.totals import Sums, amount_of
 from specledger_interpreter.vocabulary import opens_with, says
 
@@ -22,7 +22,7 @@ def changing_tables(priced: list[PricedTable], lines: list[Line]) -> list[Priced
     for table in priced:
         if table.aside in (None, "struck"):
             is_sequel = result and _is_former(result[-1], table)
-            fitted = _without_present_total(_fitted(table, lines), lines)
+            fitted = _without_present_total(_with_rows_paired(_fitted(table, lines)), lines)
             result.append(_joined(result.pop(), table) if is_sequel else fitted)
     return result
 
@@ -39,6 +39,26 @@ def _fitted(table: PricedTable, lines: list[Line]) -> PricedTable:
         for before, line in olds
     )
     return other if found and fits else table
+
+
+def _with_rows_paired(table: PricedTable) -> PricedTable:
+    """Each line may be printed twice, in a row marked "was" and in the row below it."""
+    olds, news = table.rows[::2], table.rows[1::2]
+    are_pairs = len(olds) == len(news) > 0 and all(
+        old.values.name == new.values.name
+        and _is_marked(old, "before")
+        and _is_marked(new, "after")
+        for old, new in zip(olds, news, strict=True)
+    )
+    if not are_pairs:
+        return table
+    rows = [replace(new, before=old.values) for old, new in zip(olds, news, strict=True)]
+    return replace(table, rows=rows)
+
+
+def _is_marked(row: PricedRow, state: str) -> bool:
+    cells = (cell for cell in row.evidence.quote.split(" | ") if cell != row.values.name)
+    return any(opens_with(cell, f"state.{state}") for cell in cells)
 
 
 def _without_present_total(table: PricedTable, lines: list[Line]) -> PricedTable:

@@ -1,5 +1,6 @@
 """Which sections of the specification a table, or each of its rows, belongs to."""
 
+import re
 from collections import Counter
 from dataclasses import replace
 from functools import lru_cache
@@ -10,14 +11,17 @@ from specledger_interpreter.amendments.references import with_references
 from specledger_interpreter.amendments.sections import cited_section
 from specledger_interpreter.amendments.tokens import Token, tokenize
 from specledger_interpreter.tables import PricedRow, PricedTable
+from specledger_interpreter.vocabulary import says
 
 _LONGEST_TITLE = 100
 _MOST_SECTIONS = 200
+_PAUSES = frozenset("(),;.")
+_WITH_PLACE = re.compile(r"(.{3,}?)(?: \((.+)\)|(?:,| [-–—]) ([^,]+))")
 
 
 def named_sections(introduction: Introduction, index: LineIndex) -> set[str]:
     """The headings that the introduction cites, or whose own words it echoes."""
-    tokens = introduction.tokens
+    tokens = _without_what_stays(introduction.tokens)
     # "Section 2 of Appendix 1": the narrowest reference that is found decides.
     for kind in ("section", "spec", "annex"):
         if cited := _cited([token for token in tokens if token.labels and token.has(kind)], index):
@@ -31,6 +35,17 @@ def named_sections(introduction: Introduction, index: LineIndex) -> set[str]:
     is_a_list = any(token.has("and") for token in tokens)
     found = {h for h, score in scores.items() if score and (score == best or is_a_list)}
     return found if best and (is_a_list or len(found) == 1) else set()
+
+
+def _without_what_stays(tokens: list[Token]) -> list[Token]:
+    """ "(Table 1 is unchanged)" names a section that is not meant."""
+    parts: list[list[Token]] = [[]]
+    for token in tokens:
+        parts[-1].append(token)
+        if token.text in _PAUSES:
+            parts.append([])
+    kept = [p for p in parts if not says(" ".join(token.text for token in p), "purpose.kept")]
+    return [token for part in kept for token in part] or tokens
 
 
 def new_heading(introduction: Introduction, index: LineIndex) -> str | None:
@@ -48,6 +63,7 @@ def new_heading(introduction: Introduction, index: LineIndex) -> str | None:
 def placed_rows(introduction: Introduction, index: LineIndex) -> list[PricedRow]:
     """The rows, each under the specification's own spelling of its section."""
     headings, known = _headings(index), dict[str, str | None]()
+    names = {line.name for line in index.live()} if len(headings) > 1 else set()
     rows = []
     for table in introduction.tables:
         caption = _caption_of(table)
@@ -57,8 +73,18 @@ def placed_rows(introduction: Introduction, index: LineIndex) -> list[PricedRow]
                 known[title] = _same_heading(title, headings)
             own = caption if len(introduction.tables) > 1 else None
             section = known[title] or row.values.section or own or None
-            rows.append(in_section(row, section))
+            rows.append(_with_place_from_name(in_section(row, section), headings, names))
     return rows
+
+
+def _with_place_from_name(row: PricedRow, headings: list[str], names: set[str]) -> PricedRow:
+    """ "Cleaning (York)" is the line "Cleaning" under the heading "York depot"."""
+    parts = _WITH_PLACE.fullmatch(row.values.name or "") if names else None
+    if parts is None or parts[0] in names or parts[1] not in names:
+        return row
+    section = _same_heading(parts[2] or parts[3], headings)
+    values = row.values.model_copy(update={"name": parts[1], "section": section})
+    return replace(row, values=values) if section else row
 
 
 def in_section(row: PricedRow, section: str | None) -> PricedRow:

@@ -1,11 +1,17 @@
 """What a table is for: its words propose a purpose, and its rows must bear that out."""
 
+import re
+
 from specledger_common.lines import Line
 from specledger_common.reading import Classification
 from specledger_interpreter.amendments.findings import Finding, Option
 from specledger_interpreter.amendments.index import number_of
 from specledger_interpreter.amendments.matching import match_rows
-from specledger_interpreter.amendments.placing import new_heading, section_by_position
+from specledger_interpreter.amendments.placing import (
+    named_sections,
+    new_heading,
+    section_by_position,
+)
 from specledger_interpreter.amendments.references import with_references
 from specledger_interpreter.amendments.row_operations import (
     added,
@@ -28,6 +34,7 @@ from specledger_interpreter.vocabulary import opens_with, says
 
 _SEPARATE_SERIES = ("specification", "order_form")
 _NO_EFFECT = "A table that only informs was given no effect."
+_SITE_NAME = re.compile(r" [«“\"]?[A-ZА-Я][a-zа-я]")
 _SWAPS = ("replace", "instead")
 
 
@@ -45,9 +52,11 @@ def decide(rows: Rows, classification: Classification) -> Finding:
         return updated(rows)
     if _is_separate(rows, classification) and (finding := _separate(rows, classification)):
         return finding
-    is_new_list = intro.has("add", "set", "put") and not intro.has("delete", "void", "row", *_SWAPS)
+    is_new_list = not intro.has("delete", "void", "row", "price", "qty", *_SWAPS)
     if is_new_list and not intro.has("old", "same") and (heading := new_heading(intro, rows.index)):
         return Finding([added(rows, heading)])
+    if _opens_a_site(rows):
+        return Finding([added(rows)])
     if _is_a_new_edition(rows) or _is_written_anew(rows):
         return _restated(rows)
     if _strikes_out(rows):
@@ -108,6 +117,18 @@ def _lists_everything(rows: Rows) -> bool:
     return is_said and not rows.have_old_values
 
 
+def _opens_a_site(rows: Rows) -> bool:
+    """Lines are added, for a place that none of the headings names."""
+    intro, headings = rows.introduction, rows.index.by_section
+    is_added = intro.has("add", "put", "extra") or intro.says("bring")
+    is_plain = not (intro.has("restate", "price", "qty", *_SWAPS) or rows.have_old_values)
+    if not (is_added and is_plain) or len(headings) < 2 or rows.sections:
+        return False
+    is_placed = any(row.values.section in headings for row in rows.rows)
+    is_a_site = any(_SITE_NAME.search(w) and says(w, "table.site") for w in intro.sentences)
+    return is_a_site and not is_placed and not named_sections(intro, rows.index)
+
+
 def _is_a_new_edition(rows: Rows) -> bool:
     """Whatever the words: it repeats a line unchanged, and gives another's number away."""
     intro = rows.introduction
@@ -138,6 +159,7 @@ def _strikes_out(rows: Rows) -> bool:
     intro = rows.introduction
     is_told = intro.has("delete", "void") or intro.says("strike")
     is_mixed = intro.has("add", "again", "restate", *_SWAPS) or rows.have_old_values
+    is_mixed = is_mixed or intro.says("instead")
     is_ordered = intro.has("put") and not intro.says("strike")
     return is_told and not is_mixed and not is_ordered and rows.are_known
 
@@ -145,7 +167,7 @@ def _strikes_out(rows: Rows) -> bool:
 def _brings_in(rows: Rows) -> bool:
     intro = rows.introduction
     is_told = intro.has("add", "again", "put", "extra") or intro.says("bring")
-    if not is_told or intro.has(*_SWAPS) or rows.have_old_values:
+    if not is_told or intro.has(*_SWAPS) or intro.says("instead") or rows.have_old_values:
         return False
     is_of_figures = intro.has("price", "up", "down", "tax", "changes") and not rows.unmatched
     if is_of_figures and not intro.has("add", "again", "extra") and not intro.says("bring"):
@@ -233,7 +255,7 @@ def _restated(rows: Rows) -> Finding:
         return updated(rows, is_of_rows=True)
     touched = {line.section for line in rows.matched.values()}
     section = None if rows.sections else section_by_position(intro, rows.index)
-    if section and (touched == {section} or rows.guessed):
+    if section and (touched <= {section} or rows.guessed):
         rows.confine({section})
     if rows.sections or rows.are_partial:
         rows.complete()
@@ -247,6 +269,8 @@ def _restated(rows: Rows) -> Finding:
     if not rows.sections and touched and elsewhere and not _is_of_every_section(rows):
         inside = [line for line in rows.missing if line.section in touched]
         finding.options.append(upserted(rows, gone=inside))
+        finding.doubt = f"It is not clear whether the table also replaces “{elsewhere[0].section}”."
+    elif not (rows.sections or touched) and elsewhere and _may_be_of_one_section(rows):
         finding.doubt = f"It is not clear whether the table also replaces “{elsewhere[0].section}”."
     elif not rows.matched and not intro.says("replaces") and not intro.voids_the_old:
         finding.options.append(added(rows))
@@ -269,6 +293,11 @@ def _is_of_every_section(rows: Rows) -> bool:
     are_parts = all(opens_with(heading, "row.part_title") for heading in rows.index.by_section)
     is_numbered = any(token.labels for token in intro.tokens)
     return intro.has("whole") and not is_qualified and (are_parts or not is_numbered)
+
+
+def _may_be_of_one_section(rows: Rows) -> bool:
+    is_singled_out = any(map(_singles_out, rows.introduction.tokens))
+    return len(rows.index.by_section) > 1 and (is_singled_out or rows.introduction.says("kept"))
 
 
 def _singles_out(token: Token) -> bool:
@@ -320,8 +349,9 @@ def _stepped(rows: Rows) -> Finding:
     intro = rows.introduction
     rows.complete()
     falls = intro.has("down", "delete") and not intro.has("up", "add")
+    falls = rows.are_headed("fewer") or (falls and not rows.are_headed("extra"))
     finding = Finding([increased(rows, -1 if falls else 1)])
-    is_told = rows.are_signed or rows.are_extra or intro.says("by")
+    is_told = rows.are_signed or rows.are_headed("extra", "fewer") or intro.says("by")
     if len(finding.steps) != len(rows.rows) or not is_told:
         finding.options += [upserted(rows), added(rows)]
         finding.doubt = STEP_OR_VALUE
@@ -333,4 +363,7 @@ def _added(rows: Rows) -> Finding:
     if twins := rows.twins(list(rows.matched)):
         finding.options = [increased(rows), *finding.options, upserted(rows)]
         finding.doubt = twin_reason(twins[0])
+    elif rows.missing and rows.introduction.says("sweeping") and not rows.introduction.has("add"):
+        finding.options.append(whole(rows))
+        finding.doubt = WHOLE_OR_SOME
     return finding

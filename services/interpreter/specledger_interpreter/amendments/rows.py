@@ -120,12 +120,11 @@ class Rows:
             if (line.qty or 0) >= 0 and (line.price or 0) >= 0
         )
 
-    @property
-    def are_extra(self) -> bool:
-        """The quantities stand under a heading such as "Additional units"."""
+    def are_headed(self, *kinds: str) -> bool:
+        """The quantities stand under a heading such as "Additional units", or "Reduction"."""
         return all(
             "qty" in (columns := row.evidence.columns)
-            and opens_with(table.headings[columns["qty"]], "column.extra")
+            and any(opens_with(table.headings[columns["qty"]], f"column.{k}") for k in kinds)
             for table in self.introduction.tables
             for row in table.rows[:1]
         )
@@ -145,7 +144,7 @@ class Rows:
             for tokens in headings
         )
         told = self.introduction.has("up", "down") and self.introduction.says("by")
-        return self.are_signed or self.are_extra or of_a_change or told
+        return self.are_signed or self.are_headed("extra", "fewer") or of_a_change or told
 
     @property
     def skip_numbers(self) -> bool:

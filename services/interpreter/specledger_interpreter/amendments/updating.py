@@ -34,7 +34,8 @@ def updated(rows: Rows, *, is_of_rows: bool = False) -> Finding:
     is_of_rows = is_of_rows or intro.says("some") or intro.is_said_anywhere("unlisted_stay")
     absent = _absent(rows, intro.named)
     perhaps = _absent(rows, intro.perhaps_named) if intro.has(*_SWAPS) else []
-    gone = [line for line in absent if intro.has(*_SWAPS) or rows.has_number_of(line)]
+    is_swapped = intro.has(*_SWAPS) or intro.says("instead")
+    gone = [line for line in absent if is_swapped or rows.has_number_of(line)]
     gone += [line for line in perhaps if rows.has_number_of(line)]
     finding = Finding([upserted(rows, gone)])
     if intro.says("bring") and not rows.matched and not gone:
@@ -196,6 +197,9 @@ def _of_extent(rows: Rows) -> Iterator[_Doubt]:
     intro = rows.introduction
     is_restated = intro.has("restate") and intro.has("spec") and not intro.has("row", "partly")
     if rows.missing and rows.have_old_values and rows.untouched and is_restated:
+        yield WHOLE_OR_SOME, [upserted(rows, rows.missing)]
+    is_swept = intro.says("sweeping") and not intro.has("price", "qty", "row", "changes")
+    if rows.missing and is_swept and not (rows.have_old_values or rows.are_partial or intro.named):
         yield WHOLE_OR_SOME, [upserted(rows, rows.missing)]
     if not rows.missing or rows.have_old_values or intro.named or intro.has("partly") or rows.marks:
         return

@@ -2,16 +2,17 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from itertools import product
 
-from specledger_common.amounts import Figure
+from specledger_common.amounts import DecimalMark, Figure, parse_amount
 from specledger_common.lines import CENT, to_cents
 from specledger_interpreter.tables.arithmetic import ONE, multiplies_to, with_tax
 from specledger_interpreter.terms import USUAL_TAX_RATES
 
 FIGURE_ROLES = ("qty", "price", "periods", "sum", "price_gross", "sum_gross", "tax_rate")
+_BOTH = re.compile(r"(?:→|->|=>) ?(?P<new>.+)|\((?:was|previously|было|ранее):? (?P<old>.+)\)")
 _MONTHS = re.compile(r"(?<![\d.,])\d{1,2}(?![\d.,%]| %)")
 
 
@@ -47,6 +48,15 @@ def settle(figures: dict[str, Figure], hints: Hints) -> Settled:
     times = f" × {values['periods']:f}" if "periods" in values else ""
     factors = f"{values['qty']:f} × {values['price']:f}{times}"
     return Settled(values, problem=f"{factors} is not the printed {values['sum']:f}")
+
+
+def old_and_new(figure: Figure, mark: DecimalMark) -> tuple[Decimal, Figure] | None:
+    """From one cell: "80 → 90", or "90 (was 80)"."""
+    found = _BOTH.fullmatch(figure.suffix)
+    other = parse_amount(found["new"] or found["old"], mark) if found else None
+    if found is None or other is None or other.suffix:
+        return None
+    return (figure.value, other) if found["new"] else (other.value, replace(figure, suffix=""))
 
 
 def numbers_in(heading: str) -> list[Decimal]:

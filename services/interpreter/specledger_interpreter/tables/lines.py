@@ -11,7 +11,14 @@ from specledger_common.dates import find_dates
 from specledger_common.lines import LineValues, to_cents
 from specledger_common.operations import Evidence
 from specledger_interpreter.tables.columns import Layout
-from specledger_interpreter.tables.figures import FIGURE_ROLES, Hints, Settled, numbers_in, settle
+from specledger_interpreter.tables.figures import (
+    FIGURE_ROLES,
+    Hints,
+    Settled,
+    numbers_in,
+    old_and_new,
+    settle,
+)
 from specledger_interpreter.tables.grid import Grid, Part
 from specledger_interpreter.tables.headings import MONEY_KINDS
 from specledger_interpreter.tables.types import PricedRow
@@ -40,7 +47,7 @@ class LineReader:
         self.heading = {role: part.headings[at].text for role, at in self.roles.items()}
         self.headings = part.headings
         olds = (part.headings[column].kind for column in layout.before.values())
-        self.is_vague = not any(kind in ("qty", "price") for kind in olds)
+        self.is_vague = bool(layout.before) and not any(kind in ("qty", "price") for kind in olds)
         self.in_thousands = {
             role for role, text in self.heading.items() if says(text, "column.thousands")
         } - {"qty"}
@@ -82,6 +89,9 @@ class LineReader:
     def line(self, row: int, name: str, section: dict[str, Any]) -> PricedRow:
         figures = self._figures(row)
         before = self._values_in(row, self.layout.before)
+        for role in ("qty", "price", "sum"):
+            if role in figures and (pair := old_and_new(figures[role], self.grid.mark)):
+                before[role], figures[role] = pair
         fields = self.shared | section | self._words(row, figures) | self._dates(row)
         settled = settle(figures, self._row_hints(fields))
         steps = self._steps(row, before, settled)

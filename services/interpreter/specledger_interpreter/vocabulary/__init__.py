@@ -13,6 +13,8 @@ from functools import cache
 from pathlib import Path
 
 _CYRILLIC = re.compile("[а-яА-Я]")
+# Typists leave the dots off «ё». It may stand alone or in a character class.
+_YO = re.compile(r"ё|(?<!\\)\[[^\[\]]*\]")
 _LATIN = re.compile("[a-zA-Z]")
 
 
@@ -29,8 +31,12 @@ def _entries() -> dict[str, list[str]]:
 @cache
 def cue(name: str) -> re.Pattern[str]:
     """The pattern for a cue such as `column.price`."""
-    patterns = "|".join(_entries()[name]).replace("ё", "[её]")
+    patterns = _YO.sub(_with_plain_e, "|".join(_entries()[name]))
     return re.compile(rf"(?<![^\W\d_])(?:{patterns})", re.IGNORECASE)
+
+
+def _with_plain_e(found: re.Match[str]) -> str:
+    return "[её]" if found[0] == "ё" else found[0].replace("ё", "её")
 
 
 def says(text: str, name: str) -> bool:
