@@ -1,10 +1,12 @@
 """Reads a line that is added, restored, replaced or renamed in prose."""
 
+import re
 from dataclasses import replace
 
 from specledger_common.folding import fold_name
 from specledger_common.lines import Line, LineValues
 from specledger_interpreter.amendments.changes import Change
+from specledger_interpreter.amendments.cues import FIELDS
 from specledger_interpreter.amendments.effects import neighbour
 from specledger_interpreter.amendments.figures import read_figures
 from specledger_interpreter.amendments.findings import Facts, Finding
@@ -20,6 +22,7 @@ from specledger_interpreter.amendments.targets import Target
 from specledger_interpreter.amendments.verifier import verify
 from specledger_interpreter.lemmas import analyse
 
+_QUOTED = re.compile(r'[«“"]([^«»“”"]+)[»”"]')
 _SWAPS = ("replace", "instead", "rename", "restate")
 
 
@@ -46,6 +49,8 @@ def read_new_name(facts: Facts, vacated: Line | None) -> Finding | None:
         if not statement.has("replace") or statement.has("logistics"):
             return None
         name.marked = False
+    if not (is_priced or is_quoted or statement.has("rename")) and statement.has("instead"):
+        name.marked = False
     deletes = statement.has("delete", "void") and statement.has("add", "put")
     becomes = (
         is_quoted
@@ -63,6 +68,9 @@ def read_new_name(facts: Facts, vacated: Line | None) -> Finding | None:
     ):
         return _unsure_of(name, _succession(facts, name, former))
     if not is_priced or (not name.marked and names_a_line):
+        return None
+    is_moved = bool(money) and all(value.role in ("to", "old") for value in money)
+    if not is_quoted and is_moved and statement.has("up", "down") and not statement.has("add"):
         return None
     if not is_quoted and _adds_to_a_clause(facts):
         is_aside = any(token.has("topic") for token in statement.passage.tokens)
@@ -125,6 +133,8 @@ def _new_name(facts: Facts) -> Name | None:
     ):
         # A restated row prints its name again, and that may be a new one.
         name = unquoted_name(facts, after=max(statement.where("restate"), default=0))
+        if name and statement.passage.tokens[name.first].has(*FIELDS):
+            return None
         return name if name and name.marked and not is_known(name, facts) else None
     is_total = statement.has("total") and all(
         value.kind in ("money", "percent") for value in facts.figures
@@ -285,7 +295,8 @@ def _succession(facts: Facts, name: Name, former: list[Target]) -> Finding:
 
 def _reworded(line: Line, name: Name, facts: Facts) -> str:
     """ "Слово «синяя» заменить словом «чёрная»" changes a part of the name."""
-    others = [other.text for other in quoted_names(facts) if other.first < name.first]
+    passage = facts.statement.passage
+    others = _QUOTED.findall(passage.text[: passage.tokens[name.first].start])
     part = others[-1] if others and facts.statement.has("replace", "instead") else None
     is_part = part and part in line.name and part != line.name and not name.text[0].isupper()
     return line.name.replace(part, name.text, 1) if part and is_part else name.text

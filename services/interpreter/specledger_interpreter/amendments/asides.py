@@ -35,6 +35,8 @@ def read_aside(facts: Facts) -> Finding | None:
         t.quote in statement.passage.bare_names for t in statement.tokens
     ):
         return None
+    if _gives_another_name(facts):
+        return None
     if statement.keeps and not facts.figures and facts.targets.lines:
         return _kept(facts)
     is_limit = statement.has("limit") and not statement.has(*ACTIONS, *FIELDS, "total")
@@ -108,6 +110,13 @@ def _prices_nothing(facts: Facts) -> bool:
     )
 
 
+def _gives_another_name(facts: Facts) -> bool:
+    """A line, a word for its name, and a name in quotes that is nearly a line's."""
+    tokens, named = facts.statement.passage.tokens, facts.targets.named
+    is_new = any(target.doubt and tokens[target.first].quote for target in named)
+    return is_new and facts.statement.has("wording") and any(not t.doubt for t in named)
+
+
 def _keeps_a_discount(facts: Facts) -> bool:
     statement = facts.statement
     verbs = [token for token in statement.tokens if token.has(*ACTIONS, "keep", "remain")]
@@ -120,7 +129,12 @@ def _voids_former_prices(facts: Facts) -> bool:
     statement = facts.statement
     is_after_new = any(t.figure for t in statement.passage.tokens[: statement.places[0]])
     is_of_former = statement.has("void") and statement.has("same", "old") and statement.has("price")
-    return is_of_former and is_after_new and not (facts.figures or facts.targets.named)
+    return (
+        is_of_former
+        and is_after_new
+        and not facts.targets.named
+        and all(v.role == "old" for v in facts.figures)
+    )
 
 
 def _recalls_the_present(facts: Facts) -> bool:

@@ -117,10 +117,7 @@ class Checksums:
             if (
                 value.amount
                 and value not in now
-                and not (
-                    may_be_former
-                    and _is_total(value.amount, self.before, claim, rates, self._before)
-                )
+                and not (may_be_former and self._is_former(value, claim, rates))
             ):
                 return value
         return None
@@ -170,6 +167,24 @@ class Checksums:
     def total(self) -> Sum:
         return Sum(self.after)
 
+    def _is_former(self, value: Value, claim: Claim, rates: Rates) -> bool:
+        if _is_total(value.amount, self.before, claim, rates, self._before):
+            return True
+        went = self._changed[1]
+        return any(
+            Sum(lines).meets(value.amount, rates) for lines in [went, *([x] for x in went[:50])]
+        )
+
+    @cached_property
+    def _changed(self) -> tuple[list[Line], list[Line]]:
+        """The lines that differ, as they came and as they went."""
+        old = {line.name_hash: line for line in self.before}
+        new = {line.name_hash: line for line in self.after}
+        return (
+            [line for line in self.after if old.get(line.name_hash) != line],
+            [line for line in self.before if new.get(line.name_hash) != line],
+        )
+
     def _is_after(self, value: Value, claim: Claim, rates: Rates) -> bool:
         # A figure that is said to rise or fall is not met by lines that stand still.
         has_not_moved = value.sign and value.role == "to" and self.before == self.after
@@ -213,12 +228,9 @@ class Checksums:
     def _differences(self) -> list[Sum]:
         """The document's net effect, what it adds, what it takes away, and each line's part."""
         old = {line.name_hash: line for line in self.before}
-        new = {line.name_hash: line for line in self.after}
-        came = [line for line in self.after if old.get(line.name_hash) != line]
-        went = [line for line in self.before if new.get(line.name_hash) != line]
+        new = {line.name_hash for line in self.after}
+        came, went = self._changed
         sums = [Sum(came, went), Sum(came, went, monthly=True), Sum(came)]
-        # Where every line changed, what went is the former total, and that is no difference.
-        sums += [Sum(went)] if len(went) < len(self.before) else []
         sums += [
             Sum(line for line in came if line.name_hash not in old),
             Sum(line for line in went if line.name_hash not in new),
@@ -228,7 +240,8 @@ class Checksums:
                 Sum([line]),
                 Sum([line], [old[line.name_hash]] if line.name_hash in old else []),
             ]
-        return sums + [Sum([line]) for line in went[:50] if len(self.before) > 1]
+        gone = [line for line in went if line.name_hash not in new]
+        return sums + [Sum([line]) for line in gone[:50] if len(self.before) > 1]
 
 
 def _may_be_new(value: Value, claim: Claim) -> bool:

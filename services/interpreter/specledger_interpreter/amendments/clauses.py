@@ -17,9 +17,11 @@ _ROMAN = re.compile(r"\s*(?:[IVX]{1,4}|[A-H])\.\s+(?=\w\w)")
 _QUOTED_NUMBER = re.compile(
     r"(?<=[«“\"])\d{1,2}(?:(?:\.\d{1,2})*\.|(?:\.\d{1,2})+(?= [A-ZА-Я][a-zа-я]))\s+(?=[^\W\d])"
 )
+# A row that is quoted as text, with bars between its cells.
+_QUOTED_CELL = re.compile(r"(?<=[«“\"])\d{1,3}\.? \| ")
 _LATIN, _CYRILLIC = re.compile("[a-z]"), re.compile("[а-я]")
 _SIGNATURE = re.compile(r"[^\d_]{0,40}_{5}\D{0,120}")
-_SIGNED = re.compile(r"_{5}|\b(?:Title|By|Signature|Signed|Position):|М\. ?П\.|\bИНН\b")
+_SIGNED = re.compile(r"_{5}|\b(?:Title|By|Signature|Signed|Position):|\b[А-Я]\. ?[А-Я]\.|\bИНН\b")
 _AMOUNT = re.compile(r"[£$€₽%]|\bруб|\d[.,]\d\d\b(?!\.\d)")
 _TRANSLATION = re.compile(r"\n|\s/\s")
 # An introduction with one of these passes its meaning on to the list under it.
@@ -236,6 +238,7 @@ def _unnumbered(piece: Clause) -> Clause:
     number = _NUMBER.match(piece.text)
     marker = number or _BULLET.match(piece.text) or _ROMAN.match(piece.text)
     text = _QUOTED_NUMBER.sub("", piece.text[marker.end() :] if marker else piece.text)
+    text = _QUOTED_CELL.sub("", text).replace(" | ", ", ")
     if len(_INLINE_MARKER.findall(text)) > 1:
         text = _INLINE_MARKER.sub(
             lambda found: f"{found[1] if found[1] in (':', '.') else ';'} ", text

@@ -10,6 +10,14 @@ from specledger_interpreter.amendments.mention import Mention
 from specledger_interpreter.amendments.tokens import QUOTES, Token
 
 _TWO = next(iter(find_amounts("2", ".")))
+_SHARES = {
+    "quarter": 25,
+    "fifth": 20,
+    "tenth": 10,
+    "четверть": 25,
+    "треть": Decimal(100) / 3,
+    "third": Decimal(100) / 3,
+}
 _LONGEST_LABEL = 10
 _NO_LABEL = (
     *FIELDS,
@@ -31,6 +39,7 @@ def read_idioms(tokens: list[Token], mentions: list[Mention]) -> None:
     _comparisons(tokens)
     _figures_as_text(tokens)
     _struck_and_inserted(tokens)
+    _deleted_and_restated(tokens, mentions)
     _closed_lines(tokens, mentions)
     _coded_numbers(tokens)
     _listed_names(tokens)
@@ -39,6 +48,7 @@ def read_idioms(tokens: list[Token], mentions: list[Mention]) -> None:
     _counted_lines(tokens, mentions)
     _same_number(tokens)
     _one_and_a_half(tokens)
+    _fractions(tokens)
 
 
 def blank_rows(tokens: list[Token]) -> None:
@@ -70,6 +80,14 @@ def _comparisons(tokens: list[Token]) -> None:
             # A noun, which brings nothing in.
             after.cues -= {"put", "buy"}
             after.cues = after.cues or frozenset({"plain"})
+        if token.text.lower() in ("плюс", "минус", "minus", "plus") and not token.has(
+            "net", "limit"
+        ):
+            is_a_step = after.figure is not None and not any(
+                t.figure for t in tokens[max(at - 3, 0) : at]
+            )
+            way = "up" if token.text.lower() in ("плюс", "plus") else "down"
+            token.cues = frozenset({way, "by"} if is_a_step else {"plain"})
         if token.has("twice"):
             token.kind, token.figure = "figure", replace(_TWO, spelled=True)
 
@@ -172,7 +190,7 @@ def _figures_as_text(tokens: list[Token]) -> None:
 def _taken_off(tokens: list[Token]) -> None:
     for token, after in pairwise(tokens):
         if token.figure and after.text == "off":
-            after.cues = frozenset({"down"})
+            after.cues = frozenset({"down", "of_prices"})
 
 
 def _idle_numbers(tokens: list[Token]) -> None:
@@ -223,3 +241,34 @@ def _one_and_a_half(tokens: list[Token]) -> None:
             holder = after if after.figure else token
             token.cues = frozenset({"plain"}) if after.figure else token.cues
             holder.kind, holder.figure = "figure", replace(figure, readings=(value,), spelled=True)
+
+
+def _fractions(tokens: list[Token]) -> None:
+    """ "By a quarter" is by 25%, and "a single visit" is one."""
+    for at, token in enumerate(tokens[1:], 1):
+        share = _SHARES.get(token.text)
+        if share and any(word.has("by") for word in tokens[max(at - 2, 0) : at]):
+            token.kind, token.cues = "figure", frozenset()
+            token.figure = replace(_TWO, readings=(Decimal(share),), percent=True)
+            tokens[at - 1].cues = frozenset({"by"})
+        elif token.text == "single" and token.is_content and at > 1 and tokens[at - 2].has("to"):
+            token.kind, token.figure = "figure", replace(_TWO, readings=(Decimal(1),))
+
+
+def _deleted_and_restated(tokens: list[Token], mentions: list[Mention]) -> None:
+    """A row "deleted and replaced with the following" is restated, and its words renamed."""
+    verb = next((at for at, token in enumerate(tokens) if token.has("delete")), None)
+    if verb is None:
+        return
+    joins = [at for at in range(verb, min(verb + 6, len(tokens) - 4)) if tokens[at].text == "and"]
+    after = tokens[joins[0] + 1 :] if joins else []
+    rows = {h for m in mentions if m.exact and m.first < verb for h in m.lines}
+    is_again = any(m.whole and m.first > verb and m.lines <= rows for m in mentions)
+    if after and after[0].has("replace", "restate") and is_again:
+        tokens[verb].cues, tokens[joins[0]].cues = frozenset({"plain"}), frozenset({"plain"})
+        after[0].cues = frozenset({"restate"})
+        after[1].cues -= {"replace"}
+    elif after and after[1].has("wording") and after[2].quote and any(t.has("add") for t in after):
+        tokens[verb].cues, tokens[joins[0]].cues = frozenset({"replace"}), frozenset({"plain"})
+        for token in after:
+            token.cues = frozenset({"plain"}) if token.has("add", "is") else token.cues

@@ -136,7 +136,7 @@ class LineIndex:
     def numbered(self, label: str) -> set[str]:
         """The lines that the parties see under a row number; by position where none is printed."""
         if self.by_number:
-            padded = (label.zfill(width) for width in range(5))
+            padded = (label, *(label.lstrip("0").zfill(width) for width in range(5)))
             label = next((each for each in padded if each in self.by_number), label)
             found = self.by_number.get(label, ())
             return {name_hash for name_hash in found if number_of(self.lines[name_hash]) == label}

@@ -48,5 +48,6 @@ def _is_spelled_out(acronym: str, word: str, beside: list[str]) -> bool:
 
 def has_word(heading: str, word: str) -> bool:
     return key_of(word) in keys_of(heading) or any(
-        is_derived(word, own) for own in _WORD.findall(heading)
+        is_derived(word, own) or (len(own) > 4 and word.istitle() and word[:-1] == own[:-1])
+        for own in _WORD.findall(heading)
     )

@@ -308,6 +308,8 @@ class _Finder:
         if not own:
             return []
         keys = [measure_key(own[0], own[1])] if len(own) > 1 and own[0][0].isdigit() else []
+        if token.figure and token.figure.percent:
+            return keys
         if (ordinal := token.variant("ordinal") or "") in _ROMAN and at + 1 < len(self.tokens):
             # "Во втором полугодии" is "II полугодие".
             keys += [

@@ -60,7 +60,7 @@ def quoted_names(facts: Facts) -> list[Name]:
 
 def is_known(name: Name, facts: Facts) -> bool:
     """It is a live line's name, or a part of one with no word of its own."""
-    inside = [m for m in facts.statement.mentions if name.first <= m.first <= name.last]
+    inside = [m for m in facts.statement.mentions if name.first <= m.last and m.first <= name.last]
     hits = {at for mention in inside for at in mention.hits}
     tokens = facts.statement.passage.tokens
     own = [
@@ -121,6 +121,11 @@ def unquoted_name(facts: Facts, after: int = -1) -> Name | None:
             marked = marked and not (
                 tokens[first - 1].text == "(" or tokens[first - 1].has("pronoun", "this")
             )
+            is_cut = any(
+                t.has("up", "down", "delete") and t.text.isascii()
+                for t in tokens[last + 1 : last + 2]
+            )
+            marked = marked and not is_cut
             passed, last = last, _without_its_code(tokens, first, last)
             if not _is_no_thing(tokens, first, last):
                 runs.append(Name(statement.passage.words(first, last), first, last, marked))

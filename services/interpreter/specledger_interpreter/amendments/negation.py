@@ -27,6 +27,9 @@ def negate(tokens: list[Token]) -> None:
             for t in _phrase_after(tokens, at + 1, reach)
             if t.has(*ACTIONS, "supply", "extra", "buy")
         ]
+        if not verbs and at and token.text == "no" and tokens[at - 1].has("supply"):
+            # "Need no revision".
+            tokens[at - 1].cues = frozenset({"keep"})
         if not verbs and at and tokens[at - 1].has(*ACTIONS, "supply"):
             verbs = [tokens[at - 1]]
         if any(v.has("up", "down", "set") for v in verbs) and _leads_to_a_figure(tokens, at):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from specledger_interpreter.amendments.cues import FIELDS
 from specledger_interpreter.amendments.declension import in_nominative
-from specledger_interpreter.amendments.tokens import Token
+from specledger_interpreter.amendments.tokens import QUOTES, Token
 from specledger_interpreter.lemmas import analyse, cases_of
 
 _LONGEST = 18
@@ -15,7 +15,7 @@ _FOREIGN = (
     "total", "determiner", "not", "price", "sum", "all", "row", "keep", "reason", "is",
     "company",
 )  # fmt: skip
-_BEFORE_FIGURES = (*FIELDS, *_PREPOSITIONS, "breakdown", "of", "determiner", "same")
+_BEFORE_FIGURES = (*FIELDS, *_PREPOSITIONS, "breakdown", "measure", "of", "determiner", "same")
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,7 @@ def _ends_an_english_name(tokens: list[Token], at: int) -> bool:
 
 def _opens_an_english_name(tokens: list[Token], at: int) -> bool:
     token, before = tokens[at], tokens[at - 1]
-    if before.text in ":;—–" or before.text in ("a", "an", "the"):
+    if before.text in ":;—–" or before.text in QUOTES or before.text in ("a", "an", "the"):
         return token.kind != "mark"
     is_capital = token.text[0].isupper() and not token.text.isupper()
     is_after_a_verb = before.has("supply", "add", "put", "replace") and before.text != "also"
@@ -99,7 +99,7 @@ def _last_word(tokens: list[Token], start: int, figures: int) -> int:
     while last > start and (
         (tokens[last].kind == "mark" and tokens[last].text not in ")+")
         or tokens[last].has(*_BEFORE_FIGURES)
-        or (tokens[last].has("unit") and tokens[last - 1].text == ",")
+        or (tokens[last].has("unit") and tokens[last - 1].text in ",|—–")
         or (tokens[last].has("plain", "intent", "is") and analyse(tokens[last].text).part != "verb")
     ):
         last -= 1
@@ -170,6 +170,8 @@ def _phrase(tokens: list[Token], text: str, first: int, last: int) -> Phrase | N
     words = tokens[first : last + 1]
     marks = [token.text for token in words]
     if not 0 < len(words) <= _LONGEST or marks.count("(") != marks.count(")"):
+        return None
+    if sum(mark in QUOTES for mark in marks) % 2 or ": " in text[words[0].start : words[-1].end]:
         return None
     if any(
         t.kind in ("date", "reference")

@@ -66,6 +66,9 @@ def read_passage(
     _hide_names(tokens, mentions)
     hide_reasons(tokens, mentions)
     _hide_history(tokens)
+    for token in tokens:
+        # "Банки" are jars as well as banks.
+        token.cues = token.cues - {"topic"} if token.has("unit") else token.cues
     read_idioms(tokens, mentions)
     _next_in_number(tokens, mentions, index)
     negate(tokens)
@@ -144,7 +147,7 @@ def _multipliers_as_percent(tokens: list[Token]) -> None:
             token.figure = replace(
                 token.figure, readings=(abs(factor - 1) * 100,), percent=True, in_words=None
             )
-            tokens[at - 1].cues = frozenset({"by", "up" if factor > 1 else "down"})
+            tokens[at - 1].cues = frozenset({"by", "of_prices", "up" if factor > 1 else "down"})
 
 
 def _hide_history(tokens: list[Token]) -> None:
@@ -214,7 +217,7 @@ def _drop_false_quotes(tokens: list[Token]) -> None:
     }
     for at, token in enumerate(tokens):
         opens = token.quote and (at == 0 or tokens[at - 1].quote != token.quote)
-        if opens and any(t.has("topic", "article") for t in tokens[max(at - 1, 0) : at]):
+        if opens and any(t.has("topic", "article", "column") for t in tokens[max(at - 1, 0) : at]):
             names.discard(token.quote)
     for token in tokens:
         if token.quote not in names:

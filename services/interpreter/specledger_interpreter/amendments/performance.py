@@ -17,7 +17,7 @@ _SIGNS_OF_CHANGE = (
 def sets_terms(facts: Facts) -> bool:
     """It has a deadline, a limit or a measure, and no figure or word that fits a line's own."""
     statement = facts.statement
-    if _moves_a_period(facts):
+    if _moves_a_period(facts) or _edits_a_clause(facts) or _swaps_a_detail(facts):
         return True
     if statement.has(*_SIGNS_OF_CHANGE) or not all(_is_foreign(v, facts) for v in facts.figures):
         return False
@@ -30,6 +30,30 @@ def sets_terms(facts: Facts) -> bool:
         return False
     has_a_measure = bool(facts.figures) and not statement.has("set", "qty")
     return bool(has_a_deadline or has_a_measure or (facts.figures and statement.has("limit")))
+
+
+def _edits_a_clause(facts: Facts) -> bool:
+    """Words are added to a clause of the contract, with no amount or count among them."""
+    statement = facts.statement
+    is_added = (
+        bool(statement.references("article"))
+        and statement.has("add")
+        and not statement.has(
+            "delete", "void", "end", "spec", "row", "annex", "price", "cost", "qty", "not"
+        )
+    )
+    is_of_time = all(value.unit in ("minute", "day") for value in facts.figures)
+    return is_added and is_of_time and statement.has("wording", "duty", "limit")
+
+
+def _swaps_a_detail(facts: Facts) -> bool:
+    """One address or country takes another's place, and neither quotation is a line."""
+    statement, tokens = facts.statement, facts.statement.passage.tokens
+    first = next((at for at in statement.places if tokens[at].quote), None)
+    if first is None or facts.figures or not statement.has("replace") or statement.has("wording"):
+        return False
+    is_a_line = any(tokens[mention.first].quote for mention in statement.mentions)
+    return not is_a_line and any(at < first for at in statement.where("topic", "place"))
 
 
 def _moves_a_period(facts: Facts) -> bool:

@@ -203,6 +203,9 @@ def _read_change(facts: Facts, setting: Setting) -> Finding | None:
         or read_tax_rate(facts, setting.fixed_basis)
         or read_new_name(facts, setting.vacated)
     )
+    if finding and finding.is_open and _has_no_name_to_give(facts):
+        amounts = _read_amounts(facts)
+        finding = amounts if amounts and amounts.steps and not amounts.is_open else finding
     if finding:
         return or_a_total(finding, facts)
     is_named = any(not target.doubt for target in facts.targets.named)
@@ -231,6 +234,16 @@ def _read_change(facts: Facts, setting: Setting) -> Finding | None:
     if _renumbers(facts) and is_of_numbers:
         return Finding()
     return _read_amounts(facts)
+
+
+def _has_no_name_to_give(facts: Facts) -> bool:
+    """It names a line beyond doubt, and what was taken for a new name is some stray word."""
+    statement = facts.statement
+    is_named = bool(facts.targets.named) and not any(t.doubt for t in facts.targets.named)
+    is_marked = any(token.quote for token in statement.tokens) or statement.has(
+        "add", "rename", "delete"
+    )
+    return is_named and not is_marked and any(value.role == "old" for value in facts.values)
 
 
 def _numbers_a_new_line(facts: Facts) -> bool:

@@ -1,7 +1,7 @@
 """Reads one clause: each of its statements, and then what they come to together."""
 
 from dataclasses import dataclass, field, replace
-from itertools import islice, product
+from itertools import islice, pairwise, product
 
 from specledger_common.lines import Line
 from specledger_common.operations import Operation
@@ -112,7 +112,7 @@ def _opens_the_terms(statement: Statement) -> bool:
 def _illustrates_renumbering(reading: ClauseReading, facts: Facts) -> bool:
     """ "The rest are renumbered, so that Deck shoes becomes item 4"."""
     statement = facts.statement
-    only_numbers = statement.references("row") and not facts.figures
+    only_numbers = (statement.references("row") or statement.has("ordinal")) and not facts.figures
     return (
         bool(only_numbers)
         and not statement.has(*(action for action in ACTIONS if action != "set"))
@@ -167,7 +167,9 @@ def _remember(facts: Facts, finding: Finding, setting: Setting) -> None:
         is_spared = facts.statement.keeps and facts.statement.has("except")
         setting.antecedent = [] if is_spared else named
         if facts.statement.keeps and (facts.statement.has("only") or setting.kept):
-            setting.kept = [*setting.kept, *named]
+            pairs = pairwise(facts.statement.tokens)
+            has_a_stranger = any(one.text == "the" and other.is_content for one, other in pairs)
+            setting.kept = [] if has_a_stranger else [*setting.kept, *named]
     for step in finding.steps:
         if (
             isinstance(step, Change)
@@ -190,10 +192,18 @@ def conclusion(reading: ClauseReading, index: LineIndex) -> Finding:
         for name_hash in lines_touched(option)
     }
     acts = any(finding.steps for finding in findings)
+    # A line that is named beside a change of all may be its exception.
+    sweeps = any(isinstance(s, Change) and s.all_but and s.field for f in findings for s in f.steps)
     findings = [
         Finding(spared=finding.spared)
         if not finding.steps
-        and (finding.is_about(touched) or ((finding.is_recital or finding.announces) and acts))
+        and (
+            finding.is_about(touched)
+            or (
+                acts
+                and (finding.announces or (finding.is_recital and not (sweeps and finding.about)))
+            )
+        )
         else finding
         for finding in findings
     ]

@@ -96,6 +96,8 @@ def _may_head_a_list(mention: Mention, following: Mention, tokens: list[Token]) 
 
 def _opens_a_reason(tokens: list[Token], at: int) -> bool:
     token, after = tokens[at], tokens[at + 1]
+    if token.text == "whereas" and at:
+        token.cues = frozenset({"and"})
     if token.has("reason"):
         # "Учитывая, что" goes on past its comma; "for operational reasons," does not.
         return not after.has("reason") and (after.text != "," or token.has("because"))
@@ -171,7 +173,9 @@ def _end_by_grammar(tokens: list[Token], reach: range, *, fronted: bool) -> int:
         token = tokens[at]
         is_dated = token.has("since") and any(t.days for t in tokens[at + 1 : at + 2])
         if token.quote or is_dated or token.has("instead", "not") or (token.figure and not fronted):
-            return at
+            return (
+                subjects[-1] if is_dated and subjects and tokens[subjects[-1]].has("price") else at
+            )
         if analyse(token.text).part == "verb" or token.text in "—–":
             figures = [place for place in range(reach.start, at) if tokens[place].figure]
             return subjects[-1] if subjects else figures[0] - 1 if figures else at
@@ -207,13 +211,21 @@ def _cases(word: str) -> tuple[bool, bool]:
 
 def _has_its_own_figures(tokens: list[Token], span: range, mentions: list[Mention]) -> bool:
     """They count something that is no line, and the order itself stands elsewhere."""
+    if any(t.has("term", "logistics") for t in tokens[: span.start]) and not any(
+        t.has(*FIELDS) for t in tokens
+    ):
+        return True
     inside = [m for m in mentions if m.first in span and not (m.faint or m.stranger)]
+    # One word of a long name, with a figure that does not stand beside it, is chance.
+    inside = [m for m in inside if m.whole or len(m.hits) > 1 or _is_counted(m, tokens)]
     named_again = {h for m in mentions if m.first >= span.stop for h in m.lines}
     is_restated = tokens[span.start - 1].has("because") and any(
         t.figure for t in tokens[span.stop :]
     )
     if inside and not (is_restated and all(m.lines <= named_again for m in inside)):
         return False
+    if any(token.has("extend") for token in tokens[max(span.start - 8, 0) : span.start]):
+        return True
     is_closed = any(token.text in ",:" for token in tokens[span.stop : span.stop + 1])
     return (is_closed and _is_fronted(tokens, span.start - 1)) or any(
         token.figure or token.has("delete", "void", "end", "operative")
@@ -222,6 +234,10 @@ def _has_its_own_figures(tokens: list[Token], span: range, mentions: list[Mentio
             *tokens[span.stop : span.stop + 30],
         )
     )
+
+
+def _is_counted(mention: Mention, tokens: list[Token]) -> bool:
+    return any(token.figure for token in tokens[max(mention.first - 3, 0) : mention.last + 4])
 
 
 def _hide_figures(tokens: list[Token], span: range) -> None:

@@ -62,6 +62,9 @@ def _reference_at(tokens: list[Token], at: int) -> tuple[Token, int]:
 def _is_a_bare_number(tokens: list[Token], at: int) -> bool:
     """ "Nos. 2 to 4 are withdrawn" and "the fee at No. 2" number nothing but rows."""
     token, after = tokens[at], tokens[at + 1 : at + 4]
+    is_struck = at > 0 and tokens[at - 1].has("delete") and token.has("number")
+    if is_struck and after and after[0].text.isdecimal():
+        return True
     if token.text not in ("No", "Nos") or len(after) < 3 or not after[0].text.isdecimal():
         return False
     is_a_sentence = tokens[-1].text == "." and any(t.has("is") for t in tokens[at:])

@@ -53,7 +53,7 @@ def _limiting_word(facts: Facts) -> str | None:
         t.is_site for t in statement.tokens
     ):
         return None
-    verb = statement.where(*DELETING)[0]
+    verb = min(statement.where(*DELETING), default=statement.places[-1])
     for at in range(verb + 1, statement.places[-1] + 1):
         if tokens[at].text in ",;.:(" or tokens[at].has("and", "reason"):
             break

@@ -48,9 +48,12 @@ def _group(facts: Facts, change: Change) -> Scope:
     cut = min(statement.where("except"), default=statement.places[-1] + 1)
     section = {line.name_hash for line in index.live(described_section(statement, index))}
     if section and change.kind != "set":
-        is_exception = not any(
-            at < cut for at in statement.where("section", "period", "name")
-        ) and statement.has("except")
+        sites = [at for at in statement.places if statement.passage.tokens[at].is_site]
+        is_exception = (
+            not any(at < cut for at in sites + statement.where("section", "period", "name"))
+            and statement.has("except")
+            and not points_to_a_place(statement)
+        )
         if not is_exception:
             is_sure = change.kind == "percent" or _means_the_whole_section(facts, section)
             return Scope(
@@ -112,7 +115,9 @@ def _narrowed_by_period(facts: Facts, scope: Scope) -> Scope:
         if any(0 < field - at <= 2 for field in fields)
     }
     # "Day rates" is one phrase.
-    periods |= {t.variant("period") for t in facts.statement.tokens if t.text == "rates"} - {None}
+    periods |= {
+        t.variant("period") for t in facts.statement.tokens if t.text in ("rate", "rates")
+    } - {None}
     live = facts.index.live()
     fitting = {
         line.name_hash
@@ -190,11 +195,12 @@ def _qualifier(tokens: list[Token], at: int) -> str | None:
     if (
         at
         and tokens[at - 1].is_content
+        and not tokens[at - 1].has("frequency")
         and analyse(tokens[at - 1].text).part in (None, "adjective")
     ):
         return tokens[at - 1].text
     for token in tokens[at + 1 : at + 5]:
-        if token.is_content:
+        if token.is_content and not token.has("frequency"):
             return token.text if analyse(token.text).part in (None, "adjective", "noun") else None
         if not token.has("of", "in", "by", "each", "at", "all", "goods") and token.text != "the":
             break

@@ -46,4 +46,8 @@ def described_section(statement: Statement, index: LineIndex) -> set[str]:
 def points_to_a_place(statement: Statement) -> bool:
     """ "As the depot has closed, the services at that site end"."""
     pairs = pairwise(statement.tokens)
-    return any(one.has("pronoun", "this") and other.has("place") for one, other in pairs)
+    return any(
+        (one.has("pronoun", "this") and other.has("place", "site"))
+        or (one.has("goods") and other.text in ("there", "там"))
+        for one, other in pairs
+    )

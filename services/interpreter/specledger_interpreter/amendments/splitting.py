@@ -5,7 +5,7 @@ from itertools import pairwise, zip_longest
 from specledger_interpreter.amendments.cues import ACTIONS, FIELDS
 from specledger_interpreter.amendments.passages import Passage
 from specledger_interpreter.amendments.statements import Statement
-from specledger_interpreter.amendments.tokens import Token, starts_sentence
+from specledger_interpreter.amendments.tokens import QUOTES, Token, starts_sentence
 from specledger_interpreter.lemmas import analyse
 
 _CONDITIONS = ("option", "if")
@@ -69,6 +69,8 @@ def _opens(current: Statement, phrase: Statement) -> bool:
         and phrase.is_about_all
         and phrase.opening == "comma"
     ):
+        return False
+    if phrase.opening == "comma" and _quotes_a_row(current):
         return False
     if phrase.opening == "semicolon" and _is_a_remark(current, phrase):
         return True
@@ -173,10 +175,21 @@ def _opens(current: Statement, phrase: Statement) -> bool:
     return (phrase.is_about_all or phrase.has("tax")) and phrase.has(*ACTIONS)
 
 
+def _quotes_a_row(statement: Statement) -> bool:
+    """It restates a row, and the quotation of that row is still open."""
+    marks = [t.text for t in statement.tokens if t.text in QUOTES and not t.quote]
+    is_restated = statement.has("restate", "add", "replace") and statement.has("row")
+    return is_restated and len(marks) % 2 == 1 and ":" in (t.text for t in statement.tokens)
+
+
 def _is_a_remark(current: Statement, phrase: Statement) -> bool:
     """What follows a semicolon has a verb of its own and no figure, so it lends no words."""
     is_said = current.has_figures or current.has("wording", *ACTIONS)
-    has_a_verb = phrase.keeps or (phrase.has("not") and not phrase.has("denied"))
+    has_a_verb = (
+        phrase.keeps
+        or (phrase.has("same") and phrase.has("pronoun"))
+        or (phrase.has("not") and not phrase.has("denied"))
+    )
     is_a_subject = not (phrase.has_verb or phrase.has_target) and current.has("wording")
     return is_said and (has_a_verb or is_a_subject) and not phrase.has_figures
 
@@ -356,6 +369,12 @@ def _with_inheritance(statements: list[Statement]) -> list[Statement]:
             "supply",
             *(() if statement.has(*FIELDS) else FIELDS),
         )
+        if (
+            statement.has("fronting", "not")
+            and statement.opening == "comma"
+            and not statement.has("name")
+        ):
+            continue
         if is_a_line and statement.has("qty"):
             # "A gets five more, and the number of B is 14".
             passed = tuple(cue for cue in passed if cue not in ("add", "extra"))

@@ -90,7 +90,11 @@ def misgiving(value: Value, change: Change, line: Line, *, anchored: bool) -> st
     present = getattr(line, _field_of(change, line))
     is_a_sum = value.field in ("total", "sum") and line.qty not in (None, 1) and not value.each
     is_remote = change.kind == "set" and _distance(value.amount, present) > log(_PLAUSIBLE_RATIO)
-    is_loose = (is_a_sum or is_remote) and change.field == "price" and value.role != "to"
+    is_remote = is_remote or (
+        change.kind == "move" and bool(present) and value.amount > abs(present or 0)
+    )
+    is_led_to = value.role == "to" and _distance(value.amount, present) < log(_MOST_FALL * 2)
+    is_loose = (is_a_sum or is_remote) and change.field == "price" and not is_led_to
     if anchored and not is_loose:
         return None
     is_far = value.is_onto and _distance(value.amount, present) > log(_PLAUSIBLE_RATIO)
@@ -106,8 +110,11 @@ def misgiving(value: Value, change: Change, line: Line, *, anchored: bool) -> st
         return f"It is not clear whether {value.text} is a quantity or a price."
     if value.role == "plain" and not value.announced and _distance(value.amount, present) >= log(2):
         return f"It does not say that {value.text} is the new quantity of “{line.name}”."
-    is_slight = line.qty and value.amount * _MOST_FALL < line.qty and change.kind == "set"
-    if is_slight and value.role == "plain" and value.field != "qty":
+    is_wild = (
+        line.qty and change.kind == "set" and _distance(value.amount, line.qty) > log(_MOST_FALL)
+    )
+    is_told = value.sign or (value.role, value.field) == ("plain", "qty")
+    if is_wild and not is_told:
         return f"It does not say that {value.text} is the new quantity of “{line.name}”."
     if line.qty is None and value.field != "qty":
         return f"“{line.name}” has had no quantity until now."
@@ -240,6 +247,13 @@ def _money_misgiving(
             f"{value.text} is far from the present {field_name(_field_of(change, line))} "
             f"of “{line.name}”, {present:f}."
         )
+    if (
+        change.kind == "move"
+        and present
+        and value.amount > abs(present)
+        and line.qty not in (None, 1)
+    ):
+        return unclear
     if value.field == "total" and change.field == "price":
         return unclear
     if line.price is None or line.sum is None or line.price == line.sum:

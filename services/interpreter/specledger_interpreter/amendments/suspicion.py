@@ -29,8 +29,9 @@ def may_hide_a_change(facts: Facts) -> bool:
         return True
     moves = statement.has("up", "down", "factor")
     return any(
-        (moves and _counts(value, line))
+        ((moves or (value.field, value.role) == ("qty", "to")) and _counts(value, line))
         or _is_like_its_price(value, line)
+        or (moves and value.kind == "money" and value.each and value.role in ("by", "either"))
         or (value.kind == "percent" and value.sign != 0 and not statement.has("topic", "tax"))
         for value in facts.figures
         for line in lines
@@ -52,7 +53,7 @@ def is_a_priced_order(facts: Facts) -> bool:
 def only_recalls(facts: Facts) -> bool:
     """It has no verb of change, and each of its figures is a present one of its lines."""
     lines = facts.targets.lines[:_MOST_LINES]
-    if not facts.figures or facts.statement.has(*ACTIONS, "extra", "put"):
+    if not facts.figures or facts.statement.has(*ACTIONS, "extra", "put", "so"):
         return False
     return all(
         any(is_explained(replace(value, role="old"), line, None) for line in lines)

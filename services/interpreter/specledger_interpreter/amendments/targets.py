@@ -88,6 +88,10 @@ def find_targets(
     targets.excepted = _merged(excepted, statement, index, targets)
     for target in targets.named + targets.excepted:
         _narrow(target, statement, values, index)
+    spared = [t.lines[0] for t in targets.excepted if len(t.lines) == 1 and not t.doubt]
+    if len(targets.named) > 1:
+        # "Rows 3 to 6, except the switches".
+        targets.named = [t for t in targets.named if len(t.lines) != 1 or t.lines[0] not in spared]
     return targets
 
 
@@ -144,6 +148,11 @@ def _merged(
         if not same:
             targets.append(target)
     targets.sort(key=lambda target: target.first)
+    if statement.has("restate") and any(target.exact for target in targets):
+        # "Rows 4 and 6 read: ..." goes on with one of them, whose words are no other line's.
+        spelled = [target for target in targets if target.exact and target.strength > 9]
+        rest = [target for target in targets if not target.exact and target.strength > 1]
+        targets = spelled + rest if len(spelled) == 1 else targets
     return _without_bystanders(targets, statement, into)
 
 
@@ -231,6 +240,13 @@ def _is_everywhere(statement: Statement) -> bool:
 def _is_priced(mention: Mention, statement: Statement) -> bool:
     """ "The insurance fee", "стоимость страхования"."""
     beside = statement.passage.tokens[max(mention.first - 1, 0) : mention.last + 2]
+    if (
+        statement.has("spec")
+        and statement.has("delete")
+        and len(mention.lines) == 1
+        and not statement.has("wording", "article", "topic")
+    ):
+        return analyse(statement.passage.tokens[mention.first].text).part == "noun"
     return any(token.has("price", "cost") for token in beside) and statement.has(
         "up", "down", "set"
     )
@@ -257,12 +273,24 @@ def _without_bystanders(targets: list[Target], statement: Statement, into: Targe
             kept.append(target)
             continue
         weaker, stronger = sorted((kept[-1], target), key=lambda each: each.strength)
+        heads = [each for each in (weaker, stronger) if _opens_its_name(each)]
+        if stronger.strength == 1 and len(heads) == 1 and not between and heads[0] is target:
+            # "Семян люцерны", where another line has seeds in passing.
+            kept[-1] = target
+            continue
         if weaker.strength > 1 and stronger.exact:
             into.problem = f"“{weaker.words}” and {stronger.words} are different lines."
         elif weaker.strength > 1 or stronger.strength == 1:
             stronger.doubt = f"The clause names both “{stronger.words}” and “{weaker.words}”."
         kept[-1] = stronger
     return kept
+
+
+def _opens_its_name(target: Target) -> bool:
+    is_russian = not target.words.isascii()
+    return is_russian and all(
+        key_of(target.words) in keys_of(x.name.split()[0]) for x in target.lines
+    )
 
 
 def _narrow(target: Target, statement: Statement, values: list[Value], index: LineIndex) -> None:

@@ -121,6 +121,14 @@ def _date_role(statement: Statement, at: int) -> str | None:
         return "until"
     if any(token.has("since") and not token.has("from") for token in before):
         return "since"
+    is_a_day = before[0].text == "on" and not tokens[at].has("vague")
+    if (
+        is_a_day
+        and statement.has("new", "add", "again")
+        and not statement.has("logistics", "contract")
+    ):
+        # "A new lane opens on 1 December".
+        return "since"
     return "during" if before[0].has("in", "by", "each") else None
 
 

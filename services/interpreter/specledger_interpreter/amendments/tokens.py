@@ -43,6 +43,7 @@ _ALSO_IN_NAMES = frozenset(
         "kind",
         "transfer",
         "namely",
+        "site",
     }
 )
 
@@ -326,6 +327,8 @@ def _mark_proper_names(tokens: list[Token], text: str) -> None:
     """ "Ростов" is no rise, and the "MS" of "Agreement No. MS/47" names no line."""
     numbers = [found.span(1) for found in _DOCUMENT_NUMBER.finditer(text)]
     for at, token in enumerate(tokens):
+        if token.text == "Lease" and any(t.has("number") for t in tokens[at + 1 : at + 2]):
+            token.cues = frozenset({"contract"})
         if any(start <= token.start < end for start, end in numbers) and token.kind in (
             "word",
             "mark",
@@ -355,6 +358,8 @@ def _mark_companies(tokens: list[Token]) -> None:
         )
         for other in name + term:
             other.cues, other.quote = frozenset({"plain"}), 0
+            if other.figure:
+                other.kind, other.figure = "word", None
 
 
 def starts_sentence(tokens: list[Token], at: int) -> bool:
@@ -363,6 +368,10 @@ def starts_sentence(tokens: list[Token], at: int) -> bool:
     before, token = tokens[at - 1], tokens[at]
     if before.quote and before.quote == token.quote:
         return False
+    is_closing = before.text in '"”' and at > 1 and tokens[at - 2].end + 1 == before.start
+    if is_closing and before.quote and token.text.istitle():
+        # The full stop stood inside the quotation.
+        return True
     # An amount or a date takes in the dot of "руб." and "г.".
     swallowed = (
         before.kind != "mark"

@@ -96,6 +96,10 @@ def _outweighs_a_topic(facts: Facts, topic: int) -> bool:
         return True
     if changes_a_named_line(facts) or _orders_something_new(facts, topic):
         return True
+    if topic == statement.places[0] or (
+        topic <= statement.places[0] + 6 and tokens[topic].text == "stock"
+    ):
+        return False
     olds = [value for value in facts.values if value.role == "old" and not value.is_time]
     return any(
         is_explained(value, line, None) for value in olds for line in facts.targets.lines[:5]

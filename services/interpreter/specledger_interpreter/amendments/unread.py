@@ -173,7 +173,7 @@ def _unread_about_lines(facts: Facts, has_table: bool, *, has_figures: bool) -> 
         candidates=lines,
         about=about,
         in_full=in_full,
-        orders=statement.has(*ACTIONS) and not statement.has("reason", "intent", "purpose"),
+        orders=statement.has(*ACTIONS) and not statement.has("reason", "intent", "purpose", "not"),
         is_recital=is_vague and not orders,
     )
 
@@ -274,6 +274,11 @@ def _unread_without_lines(facts: Facts, has_table: bool) -> Finding:
             return Finding(problem=reason, announces=has_table and not statement.has("row", "name"))
         unnamed = (
             statement.has("goods", "annex", "qty")
+            or (
+                statement.has("void")
+                and statement.has("citing", "number", "amendment")
+                and not statement.has("this")
+            )
             or any(
                 facts.index.numbered(label)
                 for token in statement.references("point")
@@ -301,6 +306,8 @@ def _unread_without_lines(facts: Facts, has_table: bool) -> Finding:
             or not statement.has("restate", "replace")
             or (statement.has("again") and statement.has("amendment")),
         )
+    if statement.has("round") and not facts.figures:
+        return Finding()
     if statement.has("up", "down") and statement.has("price", "cost", "qty", "total"):
         return Finding(
             doubt="It speaks of a rise or a fall, but not of how much.",

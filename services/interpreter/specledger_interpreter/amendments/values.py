@@ -10,6 +10,8 @@ from specledger_interpreter.amendments.tokens import Token, starts_sentence
 from specledger_interpreter.amendments.value import TIME_UNITS, TWO_DECIMALS, Role, ValueKind
 from specledger_interpreter.amendments.value import Value as Value
 
+_MOST_ROWS_COUNTED = 20
+
 
 def read_values(statement: Statement) -> list[Value]:
     tokens = statement.passage.tokens
@@ -18,7 +20,9 @@ def read_values(statement: Statement) -> list[Value]:
         link(first, second, statement)
     for at, value in enumerate(values):
         value.incidental = value.incidental or _is_a_frequency(value, values[at + 1 :], tokens)
-        settle_kind(value, follows_a_count=any(other.kind != "money" for other in values[:at]))
+        settle_kind(
+            value, follows_a_count=any(o.kind != "money" and o.role != "old" for o in values[:at])
+        )
     for first, second in pairwise(values):
         between = tokens[first.at : second.at]
         if first.incidental and first.amount == 1 and second.kind == "money":
@@ -94,6 +98,19 @@ def _value(statement: Statement, at: int) -> Value:
     value.announced = value.field is not None or any(
         t.has("set", "is", "remain", "restate", "rename") for t in before[:3]
     )
+    is_a_label = at > 0 and statement.passage.tokens[at - 1].text == ":" and value.field == "total"
+    if (
+        value.role == "to"
+        and (
+            is_a_label
+            or statement.tokens[0].has("net")
+            or statement.tokens[1:2]
+            and statement.tokens[1].has("net")
+        )
+        and not (before and before[0].has("to"))
+    ):
+        # "Net addition to the Contract Sum: ...".
+        value.role = "either" if value.sign else "plain"
     value.is_kept = bool(before) and before[0].has("keep") and value.kind == "money"
     value.is_span = (
         value.unit in TIME_UNITS
@@ -184,14 +201,21 @@ def _field_of_percent(
     value: Value, statement: Statement, before: list[Token], after: list[Token]
 ) -> str | None:
     words = [token for token in before[:4] if not token.has("at", "price", "of")]
-    if words and words[0].has("gross") and not statement.has("up", "down"):
+    if words and words[0].has("gross", "net") and not statement.has("up", "down"):
         return "tax"
     is_of_supply = (
-        any(t.has("supply") for t in statement.tokens[:2])
+        any(
+            t.has("supply", "generic") or t.text.lower() in ("order", "закупка")
+            for t in statement.tokens[:4]
+        )
         or statement.has("qty")
         or (statement.has("buy") and any(t.text in ("more", "less", "fewer") for t in after[:1]))
     )
-    is_of_supply = is_of_supply and value.field is None
+    is_of_supply = is_of_supply and value.field is None and not statement.has("of_prices")
+    if value.field == "total" and any(
+        a.has("all") and b.text == "цены" for a, b in pairwise(statement.tokens)
+    ):
+        return "price"
     if any(token.has("qty") for token in after[:4]) and after[0].has("citing", "of"):
         return "qty"
     return "qty" if is_of_supply and not statement.has("price", "cost", "discount") else value.field
@@ -321,6 +345,16 @@ def _is_step(value: Value, statement: Statement, near: list[Token], after: list[
     is_on_top = any(
         a.has("extra") and b.has("same", "old") for a, b in zip(after, after[2:], strict=False)
     )
+    counted = sum(t.figure is not None and not t.figure.currency for t in statement.tokens)
+    is_on_top = is_on_top or (
+        counted == 1
+        and value.kind == "count"
+        and not statement.has("total", "qty")
+        and any(
+            t.text.lower() == "дополнительно"
+            for t in statement.passage.tokens[statement.places[0] : value.at]
+        )
+    )
     if is_on_top or any(token.has("extra") for token in near[:3] + after[:2]):
         value.sign = -1 if _is_taken_away(value, statement) else 1
         return True
@@ -334,6 +368,7 @@ def _is_step(value: Value, statement: Statement, near: list[Token], after: list[
     )
     if (
         value.sign
+        or (value.kind == "bare" and value.field == "total")
         or (near and near[0].has("is", "remain", "at", "unto") and not is_all_added)
         or any(t.has("old", "same") for t in near[:2])
     ):
@@ -375,7 +410,8 @@ def _role_in_a_move(near: list[Token], after: list[Token]) -> Role:
         if token.has("up", "down"):
             return "by" if position and all(t.has("of") for t in near[:position]) else "either"
         if token.has("set", "is", "remain") and not token.has("of"):
-            return "to"
+            is_its_size = any(t.has("net") or t.text.endswith("ние") for t in near[position + 1 :])
+            return "either" if is_its_size else "to"
     return "either"
 
 
@@ -407,13 +443,20 @@ def _read_rate(value: Value, before: list[Token], after: list[Token]) -> None:
 
 def _is_incidental(value: Value, token: Token, before: list[Token], after: list[Token]) -> bool:
     if value.kind in ("money", "percent"):
-        return value.kind == "percent" and bool(before) and before[0].has("limit")
+        return value.kind == "percent" and any(t.has("limit") for t in before[:2])
     if value.unit in TIME_UNITS and any(other.has("within") for other in before[:2]):
         return True
     noun = after[: 1 + value.text.isalpha()]
     # "The two items", "one more service".
-    counts_rows = any(t.has("row", "point") or (t.has("goods") and value.amount == 1) for t in noun)
-    if counts_rows and value.field != "qty" and not any(t.has("unit") for t in noun[:1]):
+    counts_rows = any(
+        t.has("row", "point", "matter") or (t.has("goods") and value.amount == 1) for t in noun
+    )
+    if (
+        counts_rows
+        and value.amount <= _MOST_ROWS_COUNTED
+        and value.field != "qty"
+        and not any(t.has("unit") for t in noun[:1])
+    ):
         return True
     if (
         value.amount == 1

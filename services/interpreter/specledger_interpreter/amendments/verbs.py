@@ -3,6 +3,7 @@
 from collections.abc import Set
 from itertools import takewhile
 
+from specledger_interpreter.amendments.accounting import Pair
 from specledger_interpreter.amendments.findings import Facts
 from specledger_interpreter.amendments.statements import Statement
 
@@ -24,9 +25,27 @@ def unused_verb(facts: Facts, kinds: Set[str]) -> str | None:
     stays = [at for at in statement.where("keep") if _is_of_its_lines(facts, at)]
     if kinds == {"delete"} and stays:
         return "It speaks of more than a deletion."
-    if kinds == {"delete"} and statement.has("add", "again", "up", "replace", "rename"):
+    is_handed_back = any(t.text.startswith("возвраща") for t in statement.tokens)
+    others = ("add", "up", "replace", "rename", *(() if is_handed_back else ("again",)))
+    if kinds == {"delete"} and statement.has(*others):
         return "It speaks of more than a deletion."
     return None
+
+
+def unused_direction(facts: Facts, pairs: list[Pair]) -> str | None:
+    """It tells of a rise and of a fall in two phrases, and only one figure moves."""
+    statement, tokens = facts.statement, facts.statement.passage.tokens
+    rises, falls = statement.where("up"), statement.where("down")
+    if not (rises and falls) or len(facts.figures) > 1 or len(pairs) != 1:
+        return None
+    first, second = sorted((rises[0], falls[0]))
+    is_parted = any(token.has("and") for token in tokens[first:second])
+    is_after_its_line = any(target.first < first for target in facts.targets.named)
+    return (
+        "It speaks of a rise or a fall, but not of how much."
+        if is_parted and is_after_its_line
+        else None
+    )
 
 
 def swaps_things(facts: Facts) -> bool:

@@ -3,6 +3,8 @@
 A problem always needs a person. A doubt does unless a stated total then adds up.
 """
 
+from itertools import pairwise
+
 from specledger_common.folding import fold_name
 from specledger_common.lines import Line, LineValues, computed_sum
 from specledger_interpreter.amendments.accounting import (
@@ -18,6 +20,7 @@ from specledger_interpreter.amendments.accounting import (
 from specledger_interpreter.amendments.arithmetic import Unworkable, changed
 from specledger_interpreter.amendments.changes import Change
 from specledger_interpreter.amendments.companions import listed_stranger, names_its_purpose
+from specledger_interpreter.amendments.confines import outside_its_bounds
 from specledger_interpreter.amendments.effects import lines_of, neighbour
 from specledger_interpreter.amendments.findings import Claim, Facts, Finding, Option
 from specledger_interpreter.amendments.implied import is_implied
@@ -32,7 +35,12 @@ from specledger_interpreter.amendments.support import (
 )
 from specledger_interpreter.amendments.timing import temporary_reason
 from specledger_interpreter.amendments.values import Value
-from specledger_interpreter.amendments.verbs import UNPLACED_SWAP, swaps_things, unused_verb
+from specledger_interpreter.amendments.verbs import (
+    UNPLACED_SWAP,
+    swaps_things,
+    unused_direction,
+    unused_verb,
+)
 from specledger_interpreter.lemmas import lemma
 
 _AMOUNT_KINDS = ("set", "move", "percent")
@@ -96,6 +104,8 @@ class _Check:
         lines = [before for before, _ in self.pairs.values() if before]
         if reason := temporary_reason(self.facts, changes, lines):
             raise Unworkable(reason)
+        self.doubt(outside_its_bounds(self.facts, changes, lines))
+        self.doubt(unused_direction(self.facts, list(self.pairs.values())))
         self.doubt(reservation(self.facts, changes))
 
     def _sums_divide(self, changes: list[Change]) -> None:
@@ -144,11 +154,32 @@ class _Check:
             self.doubt(f"It is not clear what {source[0].text} stands for.")
             value = source[0]
         self.used.add(value.at)
+        if _is_of_the_reason(value, self.facts):
+            self.doubt(f"It is not clear what {value.text} stands for.")
+        if change.field in ("price", "sum") and _keeps_its_price(value, line, self.facts.values):
+            raise Unworkable(why_unexplained(value, []))
         if reason := contradiction(value, change, line, after):
             raise Unworkable(reason)
         if value.basis and value.kind != "percent" and change.basis != value.basis:
             raise Unworkable(f"{value.text} is given {value.basis}.")
+        if (
+            change.kind == "percent"
+            and change.field == "price"
+            and line.qty
+            and not self._is_of_prices()
+        ):
+            self.doubt(f"It is not clear what changes by {value.text}.")
         self.doubt(misgiving(value, change, line, anchored=self._is_anchored(change, line)))
+
+    def _is_of_prices(self) -> bool:
+        """ "Is cut by 20%" may as well be said of the quantity."""
+        return any(
+            token.has(
+                "price", "cost", "sum", "discount", "of_prices", "round", "coefficient", "total"
+            )
+            or (token.figure and token.figure.currency)
+            for token in self.statement.passage.tokens
+        )
 
     def _is_anchored(self, change: Change, line: Line) -> bool:
         only = LineValues(**{name: getattr(line, name) for name in kin_fields(change, line)})
@@ -158,7 +189,9 @@ class _Check:
             if v.amount != abs(change.amount or 0) and v.kind != "percent"
         ]
         if any(
-            value.role in ("old", "plain") and is_explained(value, only, None) for value in others
+            (value.role == "old" or (value.role == "plain" and not value.is_time))
+            and is_explained(value, only, None)
+            for value in others
         ):
             return True
         # "By 20, to 80" gives the present value too.
@@ -366,6 +399,29 @@ class _Check:
                         f"The name in quotes, with “{token.text}”, is not in the specification."
                     )
                 return
+
+
+def _is_of_the_reason(value: Value, facts: Facts) -> bool:
+    """It counts something in a reason, where one word happens to be a line's too."""
+    after = facts.statement.passage.tokens[value.at + 1 : value.at + 2]
+    is_weak = all(target.strength == 1 for target in facts.targets.named)
+    return is_weak and any(token.has("aside") and not token.has("round") for token in after)
+
+
+def _keeps_its_price(value: Value, line: Line, values: list[Value]) -> bool:
+    """So many "at" the present price come to an amount, which is then no new price."""
+    return (
+        not value.each
+        and value.kind == "money"
+        and any(
+            count.kind == "count"
+            and rate.each
+            and rate.role == "plain"
+            and rate.amount == line.price
+            for count, rate in pairwise(values)
+            if rate.at < value.at
+        )
+    )
 
 
 def _halves(factor: str | None, change: Change) -> bool:

@@ -46,7 +46,10 @@ class Walk:
 
     def run(self, consult: Consult | None = None, fixed: Basis | None = None) -> list[Part]:
         setting = Setting(
-            self.context, fixed, has_table=bool(self.tables), roles=roles_in(self.clauses)
+            self.context,
+            fixed,
+            has_table=bool(self.tables),
+            roles=roles_in(self.clauses, self.context.classification.parties),
         )
         leads = {at for table in self.tables for at in leads_of(self.clauses, table)}
         first_numbered = next((at for at, clause in enumerate(self.clauses) if clause.number), 0)

@@ -1,0 +1,73 @@
+"""What a statement confines its change to, or keeps it from: the lines changed must agree."""
+
+from itertools import pairwise
+
+from specledger_common.lines import Line
+from specledger_interpreter.amendments.changes import Change
+from specledger_interpreter.amendments.findings import Facts
+from specledger_interpreter.amendments.kinship import has_word
+from specledger_interpreter.amendments.tokens import Token
+
+_EXCEPTION = "It makes an exception that could not be placed."
+
+
+def outside_its_bounds(facts: Facts, changes: list[Change], lines: list[Line]) -> str | None:
+    if all(change.kind in ("add", "renumber", "tax_rate") for change in changes):
+        return None
+    if _points_to_another_row(facts):
+        return "It changes a quantity or a price, but names no line of the specification."
+    return _unplaced_exception(facts, lines) or _other_site(facts, lines)
+
+
+def _points_to_another_row(facts: Facts) -> bool:
+    """ "The line after it", "в следующей за ней позиции"."""
+    tokens = facts.statement.passage.tokens
+    rows = [at for at in facts.statement.where("row") if not tokens[at].labels]
+    return any(
+        (one.has("later") or one.text == "за") and other.has("pronoun")
+        for at in rows
+        for one, other in pairwise(tokens[max(at - 2, 0) : at + 3])
+    )
+
+
+def _unplaced_exception(facts: Facts, lines: list[Line]) -> str | None:
+    statement, excepted = facts.statement, facts.targets.excepted
+    if statement.has("excluding") and not excepted:
+        return _EXCEPTION
+    if not statement.has("except"):
+        return None
+    changed = {line.name_hash for line in lines}
+    is_overridden = any(line.name_hash in changed for t in excepted for line in t.lines)
+    is_of_several = len(facts.targets.named) > 1 or statement.has("all") or len(lines) > 1
+    is_postfixed = any(token.text == "excepted" for token in statement.tokens)
+    return _EXCEPTION if is_overridden or is_postfixed or (is_of_several and not excepted) else None
+
+
+def _other_site(facts: Facts, lines: list[Line]) -> str | None:
+    """It names one site, and a line that it would change is at another."""
+    statement = facts.statement
+    tokens = statement.passage.tokens
+    cut = min(statement.where("except", "reason"), default=len(tokens))
+    sites = [
+        tokens[at].text
+        for at in statement.places
+        if at < cut and tokens[at].is_site and not tokens[at].has("aside")
+    ]
+    proper = [site for site in sites if site[0].isupper()]
+    if lines and len(facts.index.by_section) > 1 and not sites and _names_a_place(statement.tokens):
+        return "The part of the specification that it names could not be found."
+    for line in lines if proper else ():
+        if not any(has_word(line.section or "", site) for site in sites):
+            return f"“{line.name}” is not in the part of the specification that the clause names."
+    return None
+
+
+def _names_a_place(tokens: list[Token]) -> bool:
+    """ "На складе в Домодедове", "at the Leeds depot"."""
+    return any(
+        other.is_content and other.text.istitle() and not other.cues
+        for at, token in enumerate(tokens)
+        if token.has("site", "place")
+        and any(t.has("in", "at", "by", "fronting") for t in tokens[max(at - 3, 0) : at])
+        for other in tokens[max(at - 1, 1) : at + 3]
+    )
