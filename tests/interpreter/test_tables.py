@@ -9,6 +9,18 @@ from tests.interpreter.typed import shown, typed
 
 HEAD = "|№|Наименование|Кол-во|Цена|Сумма"
 LAYOUTS = {
+    "a running account under any labels": (
+        """
+        |No.|Work|Value
+        |5|Deck|90.00
+        |6|Scupper|10.00
+        ||At award|900.00
+        ||So far|0.00
+        ||Today|100.00
+        ||Now|1,000.00
+        """,
+        ["Deck: - - 90.00", "Scupper: - - 10.00"],
+    ),
     "a total over the term, under any label": (
         """
         |Item|Qty|Price|Total

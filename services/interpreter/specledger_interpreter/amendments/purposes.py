@@ -210,13 +210,16 @@ def _names_what_goes(rows: Rows) -> bool:
 
 def _is_separate(rows: Rows, classification: Classification) -> bool:
     """A later annex is one too, unless it has lines that are there already."""
-    is_later = classification.series == "annex" and classification.number not in (None, "1")
+    is_first = classification.number in (None, "1")
+    is_later = classification.series == "annex" and not (is_first and rows.live)
     intro = rows.introduction
     is_of_changes = intro.has("price", "qty", "changes", "restate", "up", "down", *_SWAPS) or any(
-        says(words, "title.changing") for words in (*intro.sentences, intro.tables[0].caption)
+        says(words, "title.changing")
+        for words in (*intro.sentences, intro.tables[0].caption, classification.title or "")
     )
     # The next period's order may well repeat some goods of the last.
-    is_an_order = len(rows.unmatched) > len(rows.matched) and not (rows.untouched or is_of_changes)
+    is_in_full = not (rows.are_partial or rows.skip_numbers or rows.have_old_values)
+    is_an_order = is_in_full and not (rows.untouched or is_of_changes)
     is_new = is_later and (is_an_order or not rows.twins(list(rows.matched)))
     is_series = is_new or classification.series in _SEPARATE_SERIES
     return is_series and not rows.introduction.cites_rows

@@ -67,7 +67,7 @@ def _running_totals(introduction: Introduction) -> list[Claim]:
     return [
         Claim([Value(0, f"{total.amounts[-1]:,f}", total.amounts[-1], "money", "to")], firm=True)
         for total in introduction.tables[-1].totals[-1:]
-        if total.amounts and _is_the_contracts(total)
+        if total.amounts and (total.closes_account or _is_the_contracts(total))
     ]
 
 

@@ -8,7 +8,7 @@ from specledger_interpreter.classification.citations import (
     loose_codes,
     unclaimed_codes,
 )
-from specledger_interpreter.classification.leaning import DECISIVE, leaning
+from specledger_interpreter.classification.leaning import DECISIVE, founding_topics, leaning
 from specledger_interpreter.classification.letters import changes_in
 from specledger_interpreter.classification.numbers import SIGN, codes_in, signed_number
 from specledger_interpreter.classification.records import as_record
@@ -19,10 +19,11 @@ from specledger_interpreter.classification.titles import (
     heading_beside,
     is_a_heading_of_change,
 )
-from specledger_interpreter.vocabulary import says
+from specledger_interpreter.vocabulary import cue, says
 
 _HEADING_REACH = 8
 _LONGEST_COUNT = 2
+_LONGEST_HEADING = 100
 
 
 def title_of(text: Text) -> Title | None:
@@ -124,16 +125,26 @@ def _of_untitled(text: Text) -> Title | None:
     # A notice of one side is not numbered "Revision 2".
     if cites and changing is not None and counted_name_end(text.top[changing]):
         return _as_change(text, changing)
+    if cites and len(text.parties) > 1 and (end := _counted_under(text.top[0])):
+        return Title("amendment", 0, end)
     if text.is_mutual or (text.keeps_the_rest and len(text.parties) > 1):
         most = -DECISIVE if changing is not None else 0 if changes_in(text) else 1
         is_new = leaning(text) <= most
         if is_new and (contract := _as_contract(text)):
             return contract
         return _as_amendment(text, changing) if cites or text.keeps_the_rest else None
+    if changing is None and leaning(text) < 0 and (contract := _as_contract(text)):
+        return contract
     if changes_in(text):
         return None
     claim = Title("letter", 0, 0) if cites and text.says("letter.claim") else None
     return _informing(text, _HEADING_REACH // 2) or claim
+
+
+def _counted_under(line: str) -> int | None:
+    """Where "Instruction" ends in "Instruction 1 under contract 5"."""
+    link = cue("document.annexed").search(line) if len(line) < _LONGEST_HEADING else None
+    return counted_name_end(line[: link.start()].rstrip()) if link else None
 
 
 def _as_amendment(text: Text, changing: int | None) -> Title | None:
@@ -147,7 +158,8 @@ def _as_amendment(text: Text, changing: int | None) -> Title | None:
 
 def _as_contract(text: Text) -> Title | None:
     """Two parties agree under a number of their own, cite no contract and change nothing."""
-    is_a_deal = len(text.parties) > 1 or (text.has_priced_table and text.signatures > 1)
+    has_terms = text.signatures > 1 or founding_topics(text) > 0 or text.says("founding.itself")
+    is_a_deal = len(text.parties) > 1 or (text.has_priced_table and has_terms)
     if not is_a_deal or text.amending or any(citations(text.head)):
         return None
     headings = enumerate(text.top[:3])

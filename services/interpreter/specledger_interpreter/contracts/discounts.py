@@ -45,7 +45,8 @@ def _granted(prose: list[Passage], mark: DecimalMark) -> Iterator[tuple[Passage,
         for sentence in sentences(passage):
             percents = [figure.value for figure in find_amounts(sentence, mark) if figure.percent]
             is_moot = says(sentence, "contract.earned") or says(sentence, "contract.allowed_for")
-            if percents and says(sentence, "contract.discount") and not is_moot:
+            is_granted = says(sentence, "contract.discount") and says(sentence, "contract.grants")
+            if percents and is_granted and not is_moot:
                 yield passage, abs(percents[0])
 
 

@@ -22,7 +22,7 @@ BULLET = re.compile(
     r"|(?i:item|line|позиция) (?:№ ?)?\d+ ?[.:–—-])\s*"
 )
 _LEADING_COUNT = re.compile(r"\d[\d,]* (?:[x×] )?(?=[^\W\d_]{3})")
-_COUNT_AT = re.compile(r",? (?=\d[\d,.]* (?:[^\W\d_]+\.? ){0,3}(?:по|at|[x×х@]) )")
+COUNT_AT = re.compile(r",? (?=\d[\d,.]* (?:[^\W\d_]+\.? ){0,3}(?:по|at|[x×х@]) )")
 _LABEL = re.compile(r".{3,}?(?: [—–-] |: |\.{3,})")
 _MOST_FIGURES = 8
 
@@ -75,7 +75,7 @@ def read_item(text: str, mark: DecimalMark, *, is_listed: bool) -> Item | None:
     has_spare = any(figure.words_disagree for figure in money) or (
         not confirmed and (len(money) > 1 or _has_a_spare_count(counts, money[0]))
     )
-    is_entry = _LABEL.match(text, 0, money[0].start) or _COUNT_AT.search(text, 0, money[0].end)
+    is_entry = _LABEL.match(text, 0, money[0].start) or COUNT_AT.search(text, 0, money[0].end)
     return Item(values, name is not None, confirmed, has_spare, bool(is_entry or leading))
 
 
@@ -100,7 +100,7 @@ def _name_end(text: str, start: int, first: Figure) -> int:
         if re.match(r"\s*[^\s\w]?(?:[A-Z]{3} )?\d", text[link.end() : link.end() + 9])
         or not text[link.end() : first.start].strip()
     ]
-    counted = _COUNT_AT.search(text, start, first.end)
+    counted = COUNT_AT.search(text, start, first.end)
     return min([*ends[:1], counted.start() if counted else first.start])
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from specledger_common.amounts import DecimalMark
-from specledger_interpreter.contracts.items import BULLET, Item, read_item
+from specledger_interpreter.contracts.items import BULLET, COUNT_AT, Item, read_item
 from specledger_interpreter.passages import Passage
 from specledger_interpreter.tables import PricedRow
 from specledger_interpreter.totals import money_in, sentences
@@ -76,7 +76,7 @@ def _items_in(passages: Iterable[Passage], mark: DecimalMark) -> Iterator[_Found
                 is_pricing = says(sentence, "prose.pricing") or says(sentence, "prose.deal")
                 for part in parts or _joined(sentence, mark):
                     if item := read_item(part, mark, is_listed=is_listed):
-                        is_counted = item.is_entry and item.values.qty is not None
+                        is_counted = COUNT_AT.search(part) is not None
                         yield _Found(item, passage, at, is_listed, is_pricing or is_counted)
         if passage.text.endswith(":"):
             lead = passage.text

@@ -5,6 +5,7 @@ from decimal import Decimal
 from typing import Any
 
 from specledger_common.lines import LineValues
+from specledger_interpreter.tables.accounts import account_start
 from specledger_interpreter.tables.lines import LineReader
 from specledger_interpreter.tables.types import PricedRow, PricedTable, TotalRow
 from specledger_interpreter.terms import billing_period_of
@@ -12,6 +13,7 @@ from specledger_interpreter.totals import amount_of
 from specledger_interpreter.vocabulary import opens_with, says
 
 _LONGEST_LABEL = 120
+_LONGEST_CHANGE_ORDER = 100
 _NUMBERED_NAME = re.compile(r"(\d{1,3}(?:\.\d{1,2})*)[.)] (.+)")
 _MONEY_ROLES = ("price", "price_part", "sum", "deduct")
 
@@ -33,14 +35,26 @@ class Body:
         self.starts: dict[Decimal, int] = {self.running: 0}
 
     def read(self, rows: list[int]) -> None:
+        account = self._account([row for row in rows if self.grid.filled(row)])
         for row in rows:
             texts = self.grid.filled(row)
             if texts and all(text.strip("<[(«»)]>") in ("…", "...", "* * *") for text in texts):
                 self.table.is_abridged = True
+            elif row in account:
+                self._add_total(row, self._label(row))
+                self.table.totals[-1].closes_account = row == account[-1]
             elif texts:
                 self._take(row)
         _take_numbers_from_names(self.table.rows)
         self.table.rows[:] = _without_parents(self.table)
+
+    def _account(self, rows: list[int]) -> list[int]:
+        if len(rows) > _LONGEST_CHANGE_ORDER:
+            return []
+        amounts = [self._amount(row) for row in rows]
+        are_bare = [not (self._has(row, "qty") or self._has(row, "number")) for row in rows]
+        start = account_start(amounts, are_bare)
+        return [] if start is None else rows[start:]
 
     def _take(self, row: int) -> None:
         label = self._label(row)

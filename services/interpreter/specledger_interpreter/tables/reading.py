@@ -112,7 +112,8 @@ class _Reader:
     def _unpriced(self, at: int, grid: Grid, part: Part, titles: list[str]) -> PricedTable | None:
         """A list of names counts only where it renames them, or the words above strike them out."""
         lead = titles[-1] if titles else ""
-        is_timetable = says(lead, "purpose.history") and part.has_headings
+        informs = says(lead, "purpose.history") or opens_with(lead, "purpose.reference")
+        is_timetable = informs and part.has_headings
         points = lead.endswith(":") or says(lead, "purpose.listed") or says(lead, "purpose.struck")
         strikes = says(lead, "purpose.strike") and not says(lead, "purpose.replaces") and points
         renames = {"before", "after"} <= {heading.state for heading in part.headings}

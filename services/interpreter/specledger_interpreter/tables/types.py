@@ -44,6 +44,8 @@ class TotalRow:
     met: bool = False
     # It is the sum of every line above it, and not of a section.
     covers_all: bool = False
+    # It is the contract's sum after the table's rows, by the arithmetic of the totals above it.
+    closes_account: bool = False
 
 
 @dataclass(slots=True)
