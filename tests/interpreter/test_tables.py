@@ -362,3 +362,19 @@ def test_two_unrelated_prices_for_one_item_are_asked_about(headings):
 def test_a_column_of_codes_is_known_by_what_it_holds():
     text = "|Model|Description|Qty|Price\n|RS-75|Compressor|2|9.00\n|OW-20|Separator|1|3.00"
     assert [row.values.code for row in read_tables(typed(text))[0].rows] == ["RS-75", "OW-20"]
+
+
+@pytest.mark.parametrize(
+    ("cell", "start"),
+    [
+        ("1 July to 30 September 2025", date(2025, 7, 1)),
+        ("July 1 - September 30, 2025", date(2025, 7, 1)),
+        ("с 1 июля по 30 сентября 2025 г.", date(2025, 7, 1)),
+        ("01.07–30.09.2025", date(2025, 7, 1)),
+        ("2–30 September 2025", date(2025, 9, 2)),
+        ("1 November to 30 September 2025", date(2024, 11, 1)),
+    ],
+)
+def test_the_start_of_a_span_borrows_its_year_from_the_end(cell, start):
+    (row,) = read_tables(typed(f"|Item|Runs|Qty|Price\n|Spot|{cell}|2|9.00"))[0].rows
+    assert (row.values.date_start, row.values.date_end) == (start, date(2025, 9, 30))

@@ -154,6 +154,7 @@ class Dating:
                 lead = line[min(sentence_start(line, day.start), day.start) : day.start]
                 near = lead[-_TIE // 2 :].rstrip(" ,«")
                 is_tied = says(near, "date.tie") or says(near, "document.contract")
+                is_tied = is_tied and not says(near, "date.occasion")
                 is_anothers = papers_in(near) and is_tied and not says(near, "document.self")
                 if not (is_anothers or says(near, "date.foreign") or says(lead, "date.past")):
                     clues.append(_Clue("loose", day, line[day.start : day.end]))

@@ -164,7 +164,7 @@ def _as_contract(text: Text) -> Title | None:
         return None
     headings = enumerate(text.top[:3])
     at = next((at for at, line in headings if len(line) < 100 and _has_a_number(line)), None)
-    if at is None or says(text.top[at], "document.link"):
+    if at is None or says(text.top[at], "document.citing"):
         return None
     if _only_cites(text) and leaning(text) > -DECISIVE:
         return None

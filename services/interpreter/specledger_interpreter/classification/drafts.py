@@ -12,6 +12,13 @@ from specledger_interpreter.vocabulary import opens_with, says
 _BLANK = re.compile(r"_{4,}|\[[^\]]{0,40}\]")
 _BLANK_NUMBER = re.compile(r"\s*(?:№|No\.?|#)\s*(?:_+(?![_\d])|\[\D{0,12}\])", re.IGNORECASE)
 _GAP = re.compile(r"[$£€] ?[_\[]|__ ?(?:руб|шт|%)|\[(?:[^\W\d_]+ [^\]]{3,80}|TB[CD]|[●•?])\]")
+_PLACEHOLDER = re.compile(
+    r"\[(?!(?i:reserved|sign|seal|intention|remainder))[^\W\d_][^\]\d]{2,40}\]"
+    r"|[$£€] ?_{2}|__ ?(?:руб|шт|%)"
+)
+_EMPTY_FIELD = re.compile(
+    r"(?i)[^:]*(?:number|item|work|price|quantity|amount|номер|позиция|цена|количество)[^:]*: ?_+"
+)
 _QUOTED = re.compile(r"^The pages[^“\"«]*[“\"«]([^”\"»]+)")
 _FIGURE = re.compile(r"\d[.,]\d\d\b(?![.\d])")
 
@@ -41,10 +48,20 @@ def marked_as(text: Text, title: Title | None) -> str | None:
     refusals = (s for s in text.sentences[:60] if says(s, "document.unsigned"))
     if any(not says(sentence, "document.conditional") for sentence in refusals):
         return "draft"
+    if _is_all_placeholders(text):
+        return "template"
     kinds = (
         s for mark in marks for s in ("draft", "template") if opens_with(mark, f"document.{s}")
     )
     return next(kinds, None)
+
+
+def _is_all_placeholders(text: Text) -> bool:
+    """Blanks stand where its figures should, and it has none."""
+    gaps = sum(len(_PLACEHOLDER.findall(line)) for line in text.lines[:60])
+    has_figures = text.has_priced_table or any(_FIGURE.search(line[6:]) for line in text.lines)
+    gaps += sum(_EMPTY_FIELD.fullmatch(line) is not None for line in text.lines[:60])
+    return gaps > 2 and not has_figures and len(text.lines) < 60
 
 
 def is_blank_form(text: Text) -> bool:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from specledger_common.document import Block, Paragraph, ParsedDocument, Table
+from specledger_common.document import Block, Cell, Paragraph, ParsedDocument, Table
 from specledger_interpreter.vocabulary import cue, opens_with, says
 
 _HEAD_LINES = 70
@@ -18,6 +18,7 @@ _HINT = re.compile(r" ?\([^()]*\)(?=:?$)")
 _MIXED = re.compile(r"[a-zA-Z][а-яА-Я]|[а-яА-Я][a-zA-Z]")
 _LONG_WORD = re.compile(r"[^\W\d_]{6,}")
 _LOOK_ALIKES = str.maketrans("aceopxyABCEHKMOPTX", "асеорхуАВСЕНКМОРТХ")
+_AMOUNT = re.compile(r"\W?\d[\d ,\u00a0]*[.,]\d\d")
 _DIGIT = re.compile(r"\d")
 
 
@@ -130,9 +131,15 @@ def _is_value_beside(label: str, value: str) -> bool:
     return bool(_DIGIT.search(value, 0, 12)) or not is_translation
 
 
+def _has_amounts(row: list[Cell]) -> bool:
+    return sum(_AMOUNT.fullmatch(cell.text) is not None for cell in row) > 1
+
+
 def _has_prices(table: Table) -> bool:
     if not table.rows or len(table.rows[0]) < 3:
         return False
+    if len(table.rows[0]) > 3 and all(_has_amounts(row) for row in table.rows[1:3] or [[]]):
+        return True
     headings = [cell.text for cell in table.rows[0] if len(cell.text) < 60]
     return any(says(text, f"column.{kind}") for text in headings for kind in _MONEY) and not any(
         says(text, "document.contract") for text in headings

@@ -53,8 +53,14 @@ class Text:
 
     @cached_property
     def is_mutual(self) -> bool:
-        """Both sides agree in words, or both sign."""
-        return self.says("document.agreed") or self.signatures > 1
+        """Both sides agree in words, act together, or sign."""
+        return self.says("document.agreed") or self.signatures > 1 or self._act_together()
+
+    def _act_together(self) -> bool:
+        """ "Alder Ltd and Birch Ltd" are the subject of a sentence."""
+        names = [re.escape(party.name) for party in self.parties[:2]]
+        both = re.compile(r"\.?(?: \([^()]{3,30}\))? (?:and|и) ".join(names) + r"\.? [a-zа-я]")
+        return len(names) > 1 and any(map(both.search, self.head)) and not self.says("letter.form")
 
     @property
     def signatures(self) -> int:

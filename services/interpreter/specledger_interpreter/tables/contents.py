@@ -5,10 +5,10 @@ from decimal import Decimal
 from itertools import product
 
 from specledger_common.amounts import Figure
-from specledger_common.dates import find_dates
 from specledger_interpreter.tables.arithmetic import ONE, multiplies_to, with_tax
 from specledger_interpreter.tables.grid import Grid, Part
 from specledger_interpreter.tables.headings import MONEY_KINDS, Heading
+from specledger_interpreter.tables.spans import dates_in
 from specledger_interpreter.terms import USUAL_TAX_RATES
 from specledger_interpreter.vocabulary import first_said, opens_with, says
 
@@ -133,7 +133,7 @@ def _multiplies(qty: Figure, price: Figure, total: Figure, periods: Figure | Non
 
 
 def _is_a_date(text: str) -> bool:
-    days = find_dates(text) if len(text) < 60 else []
+    days = dates_in(text) if len(text) < 60 else []
     return bool(days) and sum(day.end - day.start for day in days) * 2 > len(text)
 
 

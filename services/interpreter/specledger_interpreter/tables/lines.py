@@ -7,7 +7,6 @@ from typing import Any
 
 from specledger_common.amounts import Figure
 from specledger_common.currencies import find_currency
-from specledger_common.dates import find_dates
 from specledger_common.lines import LineValues, to_cents
 from specledger_common.operations import Evidence
 from specledger_interpreter.tables.columns import Layout
@@ -21,6 +20,7 @@ from specledger_interpreter.tables.figures import (
 )
 from specledger_interpreter.tables.grid import Grid, Part
 from specledger_interpreter.tables.headings import MONEY_KINDS
+from specledger_interpreter.tables.spans import dates_in
 from specledger_interpreter.tables.types import PricedRow
 from specledger_interpreter.terms import billing_period_of, tax_basis_of, tax_rate_of
 from specledger_interpreter.totals import amount_of
@@ -241,7 +241,7 @@ class LineReader:
         dates: dict[str, Any] = {}
         for role in ("span", "start", "end"):
             text = self.text(row, role)
-            found = find_dates(text, day_first=self.day_first) if text else []
+            found = dates_in(text, day_first=self.day_first) if text else []
             if len(found) == 2:
                 dates |= {"date_start": found[0].value, "date_end": found[1].value}
             elif len(found) == 1:
@@ -252,7 +252,9 @@ class LineReader:
     def _start_in_words(self, row: int) -> dict[str, Any]:
         """A name or a note may say "from 1 March 2025"."""
         for text in self.grid.text[row]:
-            found = find_dates(text, day_first=self.day_first) if _YEAR.search(text) else []
+            found = dates_in(text, day_first=self.day_first) if _YEAR.search(text) else []
+            if len(found) == 2 and found[1].start - found[0].end <= len(" through "):
+                return {"date_start": found[0].value, "date_end": found[1].value}
             if found and says(text[: found[0].start][-20:], "row.since"):
                 return {"date_start": found[0].value}
         return {}
