@@ -16,6 +16,10 @@ RATE = {"action": "set", "lines": ["LC"], "field": "price", "amount": "0.09"}
 pytestmark = pytest.mark.usefixtures("code_reads_nothing")
 
 
+def added(**new_line):
+    return {"action": "add", "new_line": new_line}
+
+
 @pytest.mark.parametrize(
     ("text", "expected", "right", "wrong"),
     [
@@ -30,6 +34,18 @@ pytestmark = pytest.mark.usefixtures("code_reads_nothing")
             "3 price=0.09",
             [RATE],
             [RATE | {"field": "sum"}],
+        ),
+        (
+            "The Supplier also takes on Indexing, in 6 monthly payments of £300.00.",
+            "+ Indexing|qty=6|price=300",
+            [added(name="Indexing", qty=6, price=300)],
+            [added(name="Indexing", qty=6, sum=300)],
+        ),
+        (
+            "Add Cobalt 2 locker, 5 units at £30.00 each.",
+            "+ Cobalt 2 locker|qty=5|price=30",
+            [added(name="Cobalt 2 locker", qty=5, price=30)],
+            [added(name="Cobalt", qty=5, price=30)],
         ),
     ],
 )

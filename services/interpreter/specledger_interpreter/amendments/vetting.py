@@ -8,7 +8,7 @@ from dataclasses import replace
 from decimal import Decimal
 
 from specledger_common.folding import fold_name
-from specledger_common.lines import Line, computed_sum
+from specledger_common.lines import Line, LineValues, computed_sum
 from specledger_interpreter.amendments.arithmetic import Unworkable, changed
 from specledger_interpreter.amendments.changes import Change
 from specledger_interpreter.amendments.cues import ACTIONS
@@ -16,6 +16,7 @@ from specledger_interpreter.amendments.effects import lines_of
 from specledger_interpreter.amendments.findings import Facts, Finding, Option
 from specledger_interpreter.amendments.index import LineIndex
 from specledger_interpreter.amendments.names import quoted_names, unquoted_name
+from specledger_interpreter.amendments.new_lines import line_values
 from specledger_interpreter.amendments.removals import DELETING
 from specledger_interpreter.amendments.statements import Statement
 from specledger_interpreter.amendments.support import units_of
@@ -173,11 +174,20 @@ def _fault(changes: list[Change], facts: Facts) -> str | None:
         return f"The model gives a sum to “{rated.name}”, which has only a rate."
     if all(change.field for change in changes) and _gives_way(facts):
         return "It also speaks of a replacement or a new name that could not be placed."
+    if unsure := next((c.values.sum for c in changes if _may_be_a_price(c.values, facts)), None):
+        return f"It is not clear what {unsure:f} stands for."
     names = [change.values.name for change in changes if change.values.name]
     if len(set(map(fold_name, names))) < len(names):
         return "The model gives one name to two lines."
     unclear = next((name for name in names if not _is_whole_name(name, facts)), None)
     return unclear and f"It does not set off the new line's name, which seems to be “{unclear}”."
+
+
+def _may_be_a_price(new: LineValues, facts: Facts) -> bool:
+    """The model takes for the sum of several units what code would take for the price of one."""
+    if new.price is not None or new.sum is None or new.qty in (None, 1):
+        return False
+    return line_values(facts, new.name or "").price == new.sum
 
 
 def _gives_way(facts: Facts) -> bool:
@@ -207,11 +217,11 @@ def _is_whole_name(name: str, facts: Facts) -> bool:
         return quoted == [token for token in tokens[span] if token.kind != "mark"]
     if any(token.has(*ACTIONS) or token.quote for token in tokens[span]):
         return False
-    before = tokens[: span.start][::-1]
+    before, after = tokens[: span.start][::-1], tokens[span.stop :]
     # A capital in the middle of a sentence opens a name.
     opens = first.text.istitle() and bool(before) and before[0].text.islower()
     return analyse(wanted.split()[0]).nominative and not (
-        (_goes_on(before) and not opens) or _goes_on(tokens[span.stop :])
+        (_goes_on(before) and not opens) or _goes_on(after) or _goes_on_in_digits(after)
     )
 
 
@@ -237,6 +247,14 @@ def _goes_on(beside: list[Token]) -> bool:
     if word is beside[0] and word.text.isascii() and word.has(*_NOUNS):
         return True
     return word.has("name") or (word.is_content and analyse(word.text).part != "verb")
+
+
+def _goes_on_in_digits(after: list[Token]) -> bool:
+    """The "4 dock" of "Thunderbolt 4 dock" counts nothing."""
+    if len(after) < 2 or after[0].kind not in ("label", "figure"):
+        return False
+    figure = after[0].figure
+    return figure is None or (not figure.currency and after[1].is_content)
 
 
 def _anchored_by_quantity(changes: list[Change], facts: Facts) -> Facts:
