@@ -23,6 +23,7 @@ class Word(NamedTuple):
     # `noun`, `adjective`, `verb`, `participle` or `other`; None where words do not show it.
     part: str | None
     nominative: bool = True
+    is_imperative: bool = False
 
 
 def is_cyrillic(word: str) -> bool:
@@ -80,7 +81,8 @@ def _russian(word: str) -> Word:
     tag = parses[0].tag
     part = "other" if "Apro" in tag or "Anum" in tag else parts.get(str(tag.POS), "other")
     nominative = any(parse.tag.case in ("nomn", None) for parse in parses)
-    return Word(lemmas, _RUSSIAN_SUFFIX.sub("", lemmas[0], 1), part, nominative)
+    is_imperative = all(parse.tag.mood == "impr" for parse in likely)
+    return Word(lemmas, _RUSSIAN_SUFFIX.sub("", lemmas[0], 1), part, nominative, is_imperative)
 
 
 def _english(word: str) -> Word:

@@ -18,6 +18,7 @@ from specledger_interpreter.amendments.names import (
     unquoted_name,
 )
 from specledger_interpreter.amendments.new_lines import line_values
+from specledger_interpreter.amendments.noun_phrases import is_a_name
 from specledger_interpreter.amendments.targets import Target
 from specledger_interpreter.amendments.verifier import verify
 from specledger_interpreter.lemmas import analyse
@@ -39,6 +40,8 @@ def read_new_name(facts: Facts, vacated: Line | None) -> Finding | None:
         and not quoted_names(facts)
         and all(value.role == "by" for value in money)
     ):
+        return None
+    if not is_a_name(name.text):
         return None
     names_a_line = any(target.lines and not target.doubt for target in facts.targets.named)
     facts = without(name, facts)

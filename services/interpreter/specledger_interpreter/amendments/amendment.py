@@ -115,11 +115,20 @@ def _disagrees(other: _Version, best: _Version) -> bool:
 
 
 def _untranslated(other: _Version, best: _Version) -> list[Operation]:
-    """Questions about numbered clauses that only the other language has."""
+    """Questions about numbered clauses or deletions that only the other language has."""
     numbers = {clause.number for clause in best.clauses} | {None}
     alone = [clause.evidence for clause in other.clauses if clause.number not in numbers]
+    touched = {operation.target_hash for operation in best.proposal.operations}
     return [
-        question for question in other.questions if len(numbers) > 1 and question.evidence in alone
+        question
+        for question in other.questions
+        if (len(numbers) > 1 and question.evidence in alone)
+        or (
+            not best.questions
+            and any(
+                op.action == "DELETE" and op.target_hash not in touched for op in question.suggested
+            )
+        )
     ]
 
 

@@ -101,6 +101,8 @@ def _counts_the_line(facts: Facts) -> bool:
 def _prices_nothing(facts: Facts) -> bool:
     """Each amount is one already paid, or a threshold, and no line is named."""
     statement, tokens = facts.statement, facts.statement.passage.tokens
+    if statement.has("paid") and not statement.has(*ACTIONS, "extra", "only", "price", "modal"):
+        return True
     if not facts.figures or facts.targets.named or statement.has("total", "add", "extra", "price"):
         return False
     money = [value for value in facts.figures if value.kind == "money"]

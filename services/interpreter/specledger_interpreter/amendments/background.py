@@ -8,6 +8,13 @@ from specledger_interpreter.amendments.findings import Facts, Finding
 
 def settle_background(facts: list[Facts], findings: list[Finding]) -> None:
     """Empties each open finding that a settled one in its own sentence accounts for."""
+    first = next((at for at, found in enumerate(findings) if found.steps and not found.is_open), 0)
+    for at in range(first):
+        is_earlier = any(
+            later.statement.opening == "sentence" for later in facts[at + 1 : first + 1]
+        )
+        if is_earlier and findings[at].is_open and _is_small_talk(facts[at]):
+            findings[at] = Finding()
     for at, finding in enumerate(findings):
         if not finding.steps or finding.is_open:
             continue
@@ -34,6 +41,26 @@ def settle_background(facts: list[Facts], findings: list[Finding]) -> None:
             is_beside = 0 <= other < len(findings) and findings[other].is_open
             if is_beside and _tells_of(deleted, facts[other], is_later=other > at):
                 findings[other] = Finding()
+
+
+def _is_small_talk(facts: Facts) -> bool:
+    """An opening sentence that has one word of some line's name, and neither figure nor order."""
+    statement, mentions = facts.statement, facts.statement.mentions
+    is_slight = all(len(m.hits) == 1 and not (m.whole or m.exact) for m in mentions)
+    orders = statement.has(
+        "delete",
+        "void",
+        "end",
+        "unsupplied",
+        "lapsing",
+        "not",
+        "replace",
+        "rename",
+        "spec",
+        "row",
+        "factor",
+    )
+    return is_slight and not (facts.figures or orders)
 
 
 def _is_a_deletion(step: object) -> bool:

@@ -65,6 +65,8 @@ def citations(tokens: list[Token]) -> list[Citation]:
 def read_cancellation(facts: Facts, context: Context) -> Finding | None:
     statement = facts.statement
     cited = citations(statement.tokens) if statement.has("void", "end") else []
+    if not cited and _is_of_one_just_cited(facts):
+        cited = citations(statement.passage.tokens[: statement.places[0]])[-1:]
     cited = [
         one for one in cited if one.number is None or one.number != context.classification.number
     ]
@@ -82,6 +84,16 @@ def read_cancellation(facts: Facts, context: Context) -> Finding | None:
     return _undoing([amendment for amendment in earlier if amendment], facts)
 
 
+def _is_of_one_just_cited(facts: Facts) -> bool:
+    """ "Оно отменяется", "it is hereby withdrawn"."""
+    tokens = facts.statement.passage.tokens
+    return not facts.targets.named and any(
+        token.text.lower() in ("оно", "он", "it")
+        for at in facts.statement.where("void")
+        for token in tokens[max(at - 3, facts.statement.places[0]) : at]
+    )
+
+
 def _voids_something_else(facts: Facts) -> bool:
     """ "The contract, as varied by Amendment 1, is terminated"."""
     tokens = facts.statement.tokens
@@ -90,7 +102,7 @@ def _voids_something_else(facts: Facts) -> bool:
         None,
     )
     named = facts.targets.named and min(target.first for target in facts.targets.named) < min(
-        facts.statement.where("amendment")
+        facts.statement.where("amendment"), default=0
     )
     history = any(token.has("added") for token in tokens)
     return bool(named and history) or (

@@ -192,6 +192,9 @@ class Checksums:
             return False
         if _is_total(value.amount, self.after, claim, rates, self._after):
             return True
+        if value.field == "price" and any(line.price == value.amount for line in self._changed[0]):
+            # "Цена единицы дополнительно поставляемого товара".
+            return True
         if value.role == "to" or self._goes_the_other_way(value):
             return False
         # One line's sum is not explained by a tax that nothing mentions.

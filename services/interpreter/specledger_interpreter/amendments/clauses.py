@@ -18,7 +18,8 @@ _QUOTED_NUMBER = re.compile(
     r"(?<=[«“\"])\d{1,2}(?:(?:\.\d{1,2})*\.|(?:\.\d{1,2})+(?= [A-ZА-Я][a-zа-я]))\s+(?=[^\W\d])"
 )
 # A row that is quoted as text, with bars between its cells.
-_QUOTED_CELL = re.compile(r"(?<=[«“\"])\d{1,3}\.? \| ")
+_QUOTED_CELL = re.compile(r"(?:(?<=[«“\"])|^)\d{1,3}(?:\.? \||[);]) (?=\D)")
+_FIRST_CELL = re.compile(r"(?<=[«“\"])(?:[A-ZА-Я\d-]+ \| )?([^|«“\"]+?) \| ")
 _LATIN, _CYRILLIC = re.compile("[a-z]"), re.compile("[а-я]")
 _SIGNATURE = re.compile(r"[^\d_]{0,40}_{5}\D{0,120}")
 _SIGNED = re.compile(r"_{5}|\b(?:Title|By|Signature|Signed|Position):|\b[А-Я]\. ?[А-Я]\.|\bИНН\b")
@@ -238,7 +239,7 @@ def _unnumbered(piece: Clause) -> Clause:
     number = _NUMBER.match(piece.text)
     marker = number or _BULLET.match(piece.text) or _ROMAN.match(piece.text)
     text = _QUOTED_NUMBER.sub("", piece.text[marker.end() :] if marker else piece.text)
-    text = _QUOTED_CELL.sub("", text).replace(" | ", ", ")
+    text = _FIRST_CELL.sub(r"„\1“, ", _QUOTED_CELL.sub("", text)).replace(" | ", ", ")
     if len(_INLINE_MARKER.findall(text)) > 1:
         text = _INLINE_MARKER.sub(
             lambda found: f"{found[1] if found[1] in (':', '.') else ';'} ", text

@@ -54,7 +54,12 @@ def _other_site(facts: Facts, lines: list[Line]) -> str | None:
         if at < cut and tokens[at].is_site and not tokens[at].has("aside")
     ]
     proper = [site for site in sites if site[0].isupper()]
-    if lines and len(facts.index.by_section) > 1 and not sites and _names_a_place(statement.tokens):
+    if (
+        lines
+        and len(facts.index.by_section) > 1
+        and not proper
+        and _names_a_place(statement.tokens)
+    ):
         return "The part of the specification that it names could not be found."
     for line in lines if proper else ():
         if not any(has_word(line.section or "", site) for site in sites):
@@ -64,10 +69,11 @@ def _other_site(facts: Facts, lines: list[Line]) -> str | None:
 
 def _names_a_place(tokens: list[Token]) -> bool:
     """ "На складе в Домодедове", "at the Leeds depot"."""
-    return any(
-        other.is_content and other.text.istitle() and not other.cues
+    places = [
+        at
         for at, token in enumerate(tokens)
-        if token.has("site", "place")
-        and any(t.has("in", "at", "by", "fronting") for t in tokens[max(at - 3, 0) : at])
-        for other in tokens[max(at - 1, 1) : at + 3]
-    )
+        if token.has("site", "place") and not token.has("logistics")
+        if any(t.has("in", "at", "by", "fronting") for t in tokens[max(at - 3, 0) : at])
+    ]
+    beside = (token for at in places for token in tokens[max(at - 1, 1) : at + 3])
+    return any(t.kind == "word" and not t.cues and t.text.istitle() and t.text[1:] for t in beside)

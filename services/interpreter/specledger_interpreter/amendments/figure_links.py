@@ -100,7 +100,7 @@ def settle_kind(value: Value, *, follows_a_count: bool) -> None:
         return
     if (
         value.field in ("price", "cost", "sum", "tax")
-        or (value.each and follows_a_count and value.field != "qty")
+        or (value.each and follows_a_count and value.field != "qty" and value.role != "old")
         or value.basis
         or (value.field == "total" and value.amount >= 1000)
     ):

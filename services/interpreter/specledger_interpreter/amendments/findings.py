@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from specledger_common.lines import Line
 from specledger_common.operations import RULES, Operation
 from specledger_interpreter.amendments.changes import Change
 from specledger_interpreter.amendments.index import LineIndex
@@ -40,7 +41,20 @@ def gather_facts(statement: Statement, index: LineIndex) -> Facts:
     acts = strikes or (
         priced and statement.has("price", "cost", "qty", "up", "down", "set", "extra")
     )
-    return Facts(statement, values, find_targets(statement, values, index, faint=acts), index)
+    targets = find_targets(statement, values, index, faint=acts)
+    for value in values:
+        if _is_in_thousands(value, targets.lines[:1]):
+            value.amount = (value.amount / 1000).normalize() + 0
+    return Facts(statement, values, targets, index)
+
+
+def _is_in_thousands(value: Value, lines: list[Line]) -> bool:
+    """ "135 тыс. шт." of a line that is itself counted in thousands."""
+    is_scaled = value.kind == "count" and ("тыс" in value.text or "thousand" in value.text)
+    return is_scaled and any(
+        "тыс" in (line.unit or "") or (not line.unit and 0 < (line.qty or 0) * 200 < value.amount)
+        for line in lines
+    )
 
 
 def _mark_totals(values: list[Value], statement: Statement, index: LineIndex) -> None:

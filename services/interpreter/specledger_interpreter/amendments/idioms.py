@@ -56,11 +56,13 @@ def blank_rows(tokens: list[Token]) -> None:
     blanks = [token for token in tokens if token.has("blank")]
     quotes = {token.quote for token in blanks} - {0}
     is_a_name = any(t.quote in quotes and t.kind == "word" and not t.has("blank") for t in tokens)
-    is_set_off = quotes or len(blanks) > 1
+    is_set_off = quotes or (len(blanks) > 1 and blanks[0].text.isascii())
     if is_set_off and not is_a_name and any(token.has("row") and token.labels for token in tokens):
         for token in tokens:
             token.quote = 0 if token.quote in quotes else token.quote
-            token.cues = frozenset({"delete"}) if token.has("blank", "replace") else token.cues
+            token.cues = (
+                frozenset({"delete"}) if token.has("blank", "replace", "restate") else token.cues
+            )
 
 
 def _comparisons(tokens: list[Token]) -> None:
@@ -189,6 +191,8 @@ def _figures_as_text(tokens: list[Token]) -> None:
 
 def _taken_off(tokens: list[Token]) -> None:
     for token, after in pairwise(tokens):
+        if token.text in ("put", "puts") and after.figure and after.figure.percent:
+            token.cues = frozenset({"up", "of_prices"})
         if token.figure and after.text == "off":
             after.cues = frozenset({"down", "of_prices"})
 

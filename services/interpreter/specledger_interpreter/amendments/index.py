@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from specledger_common.folding import fold_number
 from specledger_common.lines import Line, LineValues
@@ -139,10 +139,16 @@ class LineIndex:
             padded = (label, *(label.lstrip("0").zfill(width) for width in range(5)))
             label = next((each for each in padded if each in self.by_number), label)
             found = self.by_number.get(label, ())
-            return {name_hash for name_hash in found if number_of(self.lines[name_hash]) == label}
-        live = self.live()
-        counted = label.isdecimal() and 0 < int(label) <= len(live) == len(self.lines)
-        return {live[int(label) - 1].name_hash} if counted else set()
+            if found:
+                return {h for h in found if number_of(self.lines[h]) == label}
+        place = int(label) - 1 if label.isdecimal() else -1
+        if not 0 <= place < len(self.lines):
+            return set()
+        above = list(islice(self.lines.values(), place + 1))
+        counted = not any(line.number or line.deleted for line in above) and (
+            self.by_number or not any(line.deleted for line in self.lines.values())
+        )
+        return {above[-1].name_hash} if counted else set()
 
     @cached_property
     def _places(self) -> dict[str, int]:

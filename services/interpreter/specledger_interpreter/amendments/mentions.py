@@ -262,7 +262,18 @@ class _Finder:
 
     def _akin(self, at: int, among: set[str]) -> set[str]:
         """The lines whose names have this word in another form, or as a letter of an acronym."""
-        if not self.tokens[at].is_content or len(among) > _MOST_AKIN:
+        token, after = self.tokens[at], self.tokens[at + 1 : at + 2]
+        if len(among) > _MOST_AKIN:
+            return set()
+        if (
+            token.text.isdecimal()
+            and len(token.text) > 3
+            and at - 1 in self.taken
+            and not any(t.has("unit") for t in after)
+        ):
+            # "Подшипник 23140".
+            return {h for h in among if token.text in atoms_of(self.lines[h].name)}
+        if not token.is_content:
             return set()
         beside = [token.text for token in self.tokens[max(at - 2, 0) : at + 3]]
         word = self.tokens[at].text

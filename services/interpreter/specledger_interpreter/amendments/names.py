@@ -68,6 +68,13 @@ def is_known(name: Name, facts: Facts) -> bool:
         for at in range(name.first, name.last + 1)
         if tokens[at].kind != "mark" and at not in hits
     ]
+    if (
+        inside
+        and inside[0].whole
+        and inside[0].first == name.first
+        and _is_an_aside(tokens[inside[0].last + 1 : name.last + 1])
+    ):
+        return bool(facts.index.live(inside[0].lines))
     is_a_list = len(inside) > 1 and all(m.exact or m.whole for m in inside)
     return (
         (len(inside) == 1 or is_a_list)
@@ -77,6 +84,15 @@ def is_known(name: Name, facts: Facts) -> bool:
             or (is_a_list and tokens[at].has("and"))
             for at in own
         )
+    )
+
+
+def _is_an_aside(rest: list[Token]) -> bool:
+    """What follows a restated row's name is its code or its unit."""
+    return (
+        len(rest) > 1
+        and rest[0].text == ","
+        and (rest[1].has("code", "unit", "measure") or rest[1].text == "ОКПД")
     )
 
 

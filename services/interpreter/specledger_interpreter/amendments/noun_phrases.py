@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from specledger_interpreter.amendments.cues import FIELDS
 from specledger_interpreter.amendments.declension import in_nominative
-from specledger_interpreter.amendments.tokens import QUOTES, Token
+from specledger_interpreter.amendments.tokens import QUOTES, Token, tokenize
 from specledger_interpreter.lemmas import analyse, cases_of
 
 _LONGEST = 18
@@ -24,6 +24,16 @@ class Phrase:
     last: int
     # As a table would print it, but for its first letter.
     text: str
+
+
+def is_a_name(text: str) -> bool:
+    """ "НДС не облагается" and "Цена Контракта составляет" are sentences, and name nothing."""
+    tokens = [token for token in tokenize(text) if token.kind == "word"]
+    is_a_sentence = any(_is_a_verb(token) and token.cues for token in tokens)
+    return not (
+        is_a_sentence
+        or any(token.has("tax", "total") and not text.isascii() for token in tokens[:1])
+    )
 
 
 def russian_before(tokens: list[Token], text: str, start: int, figures: int) -> Phrase | None:
@@ -103,6 +113,12 @@ def _last_word(tokens: list[Token], start: int, figures: int) -> int:
         or (tokens[last].has("plain", "intent", "is") and analyse(tokens[last].text).part != "verb")
     ):
         last -= 1
+    labelled = (
+        at
+        for at in range(start + 1, last)
+        if tokens[at].text == "," and tokens[at + 1].has("qty", "measure", "price", "cost")
+    )
+    last = min((at - 1 for at in labelled if last - at < 5), default=last)
     # The "fee" of "Call-out fee, 10 at" is the name's own.
     while last + 2 < figures and tokens[last + 1].has(*FIELDS) and tokens[last + 1].text.isascii():
         last += 1
@@ -127,7 +143,10 @@ def _ends_a_lead(tokens: list[Token], at: int) -> bool:
     if token.kind == "mark":
         return token.text in ":;—–" and not is_between_digits
     return (
-        token.text in ("и", "а") and tokens[at - 1].text.endswith((")", ".")) or _is_a_verb(token)
+        token.text in ("и", "а")
+        and tokens[at - 1].text.endswith((")", "."))
+        or _is_a_verb(token)
+        or (token.has("add") and token.text.endswith("ив"))
     )
 
 

@@ -167,7 +167,17 @@ def _hide_history(tokens: list[Token]) -> None:
             and tokens[at - 1].has("determiner")
             and tokens[at + 1].is_content
         )
-        if is_epithet:
+        # "The upgrade that Change 01 introduced".
+        is_relative = (
+            token.has("add")
+            and token.text.endswith("ed")
+            and at > 1
+            and (
+                tokens[at - 1].kind in ("label", "reference")
+                and any(t.text in ("that", "which") for t in tokens[max(at - 4, 0) : at])
+            )
+        )
+        if is_epithet or is_relative:
             token.cues = frozenset({"plain"})
             continue
         completes = any(t.has("deem") for t in tokens[max(at - 8, 0) : at + 2] if t is not token)

@@ -62,7 +62,9 @@ def _moves_a_period(facts: Facts) -> bool:
     if not lines or not figures or facts.statement.has("delete", "void", "end", "add", "replace"):
         return False
     olds = {value.amount for value in figures if value.role == "old"}
-    return all(value.unit in ("minute", "hour", "day", "week") for value in figures) and all(
+    is_of_months = bool(olds) and not any(line.periods for line in lines)
+    units = TIME_UNITS if is_of_months else ("minute", "hour", "day", "week")
+    return all(value.unit in units for value in figures) and all(
         line.qty not in olds
         and (olds or line.unit)
         and units_of(line.unit).isdisjoint((*TIME_UNITS, "shift"))

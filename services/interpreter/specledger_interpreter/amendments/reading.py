@@ -24,6 +24,7 @@ from specledger_interpreter.amendments.splitting import split_statements
 from specledger_interpreter.amendments.statements import Statement
 from specledger_interpreter.amendments.timing import Timing, ending_of, timing_of
 from specledger_interpreter.amendments.tokens import Token, starts_sentence
+from specledger_interpreter.lemmas import analyse
 
 MOST_OPTIONS = 32
 
@@ -126,7 +127,7 @@ def _planted_from(tokens: list[Token]) -> int | None:
     for at, token in enumerate(tokens):
         if starts_sentence(tokens, at):
             start, cues = at, set()
-        cues |= token.cues
+        cues |= token.cues | ({"order"} if analyse(token.text).is_imperative else set())
         if {"machine", "order"} <= cues:
             return start
     return None
@@ -296,8 +297,17 @@ def _without_double_deletions(option: Option, index: LineIndex) -> list[Change |
     """ "A goes, and B takes its place on line 1" is one replacement."""
     changes = [step for step in option.steps if isinstance(step, Change) and not step.all_but]
     deleted = {h for change in changes if change.kind == "delete" for h in change.lines}
+    idle = []
     for change in changes:
-        if change.kind not in ("delete", "replace") and (
+        lines = index.live(h for h in change.lines if h in index.lines)
+        if (
+            change.kind == "set"
+            and all(changed(line, change) == line for line in lines)
+            and deleted.issuperset(change.lines)
+        ):
+            # It only says how many there were of what goes.
+            idle.append(change)
+        elif change.kind not in ("delete", "replace") and (
             both := deleted.intersection(change.lines)
         ):
             raise Unworkable(f"It both strikes out “{index.lines[min(both)].name}” and changes it.")
@@ -305,7 +315,8 @@ def _without_double_deletions(option: Option, index: LineIndex) -> list[Change |
     return [
         step
         for step in option.steps
-        if not (isinstance(step, Change) and step.kind == "delete" and step.lines in replaced)
+        if step not in idle
+        and not (isinstance(step, Change) and step.kind == "delete" and step.lines in replaced)
     ]
 
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import takewhile
 
 from specledger_interpreter.amendments.lexicon import find_cues
 from specledger_interpreter.amendments.tokens import Token
@@ -47,6 +48,19 @@ def _reference_at(tokens: list[Token], at: int) -> tuple[Token, int]:
     first = at + 1
     while first < len(tokens) and tokens[first].cues == head.cues:
         first += 1
+    if head.has("amendment") and not head.text.isascii():
+        # "Протокол изменения цен № 1".
+        words = list(
+            takewhile(
+                lambda t: (
+                    t.kind == "word"
+                    and t.text.islower()
+                    and not t.has("contract", "unto", "citing")
+                ),
+                tokens[first : first + 3],
+            )
+        )
+        first += len(words) if any(t.text == "№" for t in tokens[first + len(words) :][:1]) else 0
     if head.has("row", "point") and first + 1 < len(tokens) and tokens[first].has("spec"):
         # "позицию Спецификации № 3"
         first += tokens[first + 1].has("number") and not tokens[first].text.isascii()
@@ -195,11 +209,18 @@ def _tell_rows_from_clauses(tokens: list[Token]) -> None:
         before = tokens[max(at - 8, 0) : at][::-1]
         owners = ("spec", "annex", "table", "contract", "amendment", "article")
         nearest = [other for other in after if other.has(*owners)][:1]
-        if any(other.has("table") and not other.labels for other in before[:1]):
+        is_genitive = token.text.endswith(("а", "ов")) or token.text.lower() == "п"
+        if is_genitive and any(other.has("table") and not other.labels for other in before[:1]):
             # "Таблица пункта 1.1" stands in a clause.
             token.cues = frozenset({"article"})
             continue
         nearest = nearest or [other for other in before if other.has("spec", "annex", "table")][:1]
+        earlier = [
+            t for t in tokens[:at] if t.labels and t.text[:5].lower() == token.text[:5].lower()
+        ]
+        if not nearest and earlier and earlier[-1].has("row") and "." not in token.labels[0]:
+            # "В пункте 5 Спецификации ..., в пункте 6 ...".
+            token.cues = frozenset({"row"})
         is_goods = at > 1 and tokens[at - 1].text == "по" and not nearest
         if is_goods and all(map(str.isdecimal, token.labels)) and _speaks_of_goods(before):
             token.cues = frozenset({"row"})

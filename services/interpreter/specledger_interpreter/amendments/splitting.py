@@ -70,6 +70,16 @@ def _opens(current: Statement, phrase: Statement) -> bool:
         and phrase.opening == "comma"
     ):
         return False
+    if phrase.tokens[1:2] and phrase.tokens[1].has("company") and phrase.tokens[1].text.isascii():
+        # "Marine Yard, Inc."
+        return False
+    if (
+        current.has("delete")
+        and current.has_target
+        and phrase.has("add")
+        and phrase.tokens[-1].text == ":"
+    ):
+        return True
     if phrase.opening == "comma" and _quotes_a_row(current):
         return False
     if phrase.opening == "semicolon" and _is_a_remark(current, phrase):
@@ -446,6 +456,8 @@ def _continues(previous: Statement, statement: Statement) -> bool:
     if statement.has("total", "contract") or previous.has("topic", *_CONDITIONS):
         return False
     if _stands_alone(previous, statement):
+        return False
+    if statement.has("extend") and not _has_money(statement):
         return False
     if statement.has_figures:
         return statement.has(*FIELDS, "pronoun", "unit:piece") or _has_money(statement)

@@ -201,7 +201,7 @@ def _governor(mention: Mention, tokens: list[Token]) -> str | None:
         return None
     is_charge = at > 1 and tokens[at - 1].has("cost")
     word = tokens[at - 1 - is_charge]
-    if at > 1 and tokens[at - 2].has("all", "each"):
+    if at > 1 and (tokens[at - 2].has("all", "each") or tokens[at - 2].figure):
         # "Both sizes of", "all kinds of".
         return None
     is_thing = (word.is_content and not word.has("generic")) or word.text.lower() == "delivery"

@@ -114,7 +114,7 @@ def misgiving(value: Value, change: Change, line: Line, *, anchored: bool) -> st
         line.qty and change.kind == "set" and _distance(value.amount, line.qty) > log(_MOST_FALL)
     )
     is_told = value.sign or (value.role, value.field) == ("plain", "qty")
-    if is_wild and not is_told:
+    if is_wild and (not is_told or _distance(value.amount, line.qty) > log(_MOST_FALL**3)):
         return f"It does not say that {value.text} is the new quantity of “{line.name}”."
     if line.qty is None and value.field != "qty":
         return f"“{line.name}” has had no quantity until now."
@@ -266,7 +266,9 @@ def _money_misgiving(
     if change.kind == "move":
         # A step too small to be made to the whole sum.
         for_one = for_one or (
-            value.field is None and value.amount * 200 < line.sum and value.amount * 2 < line.price
+            value.field is None
+            and (value.amount * 200 < line.sum or value.amount * 8 < line.price)
+            and value.amount * 2 < line.price
         )
         return (
             None

@@ -17,7 +17,13 @@ def may_hide_a_change(facts: Facts) -> bool:
     """It seems to be about something else, and yet it moves a figure like a named line's own."""
     statement = facts.statement
     lines = [line for t in facts.targets.named if not t.is_faint for line in t.lines[:_MOST_LINES]]
-    if not lines or statement.has("mishap", "if") or statement.keeps:
+    if not lines or statement.has("mishap", "if"):
+        return False
+    if not statement.has("limit", "option", "paid") and any(
+        _is_like_its_quantity(value, line, facts) for value in facts.figures for line in lines
+    ):
+        return True
+    if statement.keeps:
         return False
     if statement.has("option"):
         is_bare = len(facts.figures) == 1 and not statement.has(*ACTIONS, "extra", "put")
@@ -26,6 +32,8 @@ def may_hide_a_change(facts: Facts) -> bool:
     if statement.has("wording") and any(
         t.doubt and tokens[t.first].quote for t in facts.targets.named
     ):
+        return True
+    if _strikes_a_line(facts):
         return True
     moves = statement.has("up", "down", "factor")
     return any(
@@ -61,11 +69,30 @@ def only_recalls(facts: Facts) -> bool:
     )
 
 
+def _strikes_a_line(facts: Facts) -> bool:
+    """A verb of deletion stands right before a line's name."""
+    tokens = facts.statement.passage.tokens
+    return any(
+        not target.doubt and target.strength > 1 and tokens[at].has("delete")
+        for target in facts.targets.named
+        for at in range(max(target.first - 2, facts.statement.places[0]), target.first)
+    )
+
+
 def _counts(value: Value, line: Line) -> bool:
     if value.kind not in ("count", "bare"):
         return False
     is_its_own = value.unit in units_of(line.unit) and value.unit != "day"
     return is_its_own or value.unit in (None, "name", "piece") or value.unit.startswith("?")
+
+
+def _is_like_its_quantity(value: Value, line: Line, facts: Facts) -> bool:
+    """It is near the quantity, with no date to make it one batch of it."""
+    is_counted = _counts(value, line) or (value.unit in ("week", "hour") and not line.unit)
+    if not line.qty or not is_counted or value.role in ("by", "old") or value.amount == line.qty:
+        return False
+    is_dated = any(token.days or token.has("within") for token in facts.statement.tokens)
+    return line.qty * 2 < value.amount * 3 < line.qty * 6 and not is_dated
 
 
 def _is_like_its_price(value: Value, line: Line) -> bool:

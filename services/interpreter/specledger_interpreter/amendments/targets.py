@@ -239,7 +239,7 @@ def _is_everywhere(statement: Statement) -> bool:
 
 def _is_priced(mention: Mention, statement: Statement) -> bool:
     """ "The insurance fee", "стоимость страхования"."""
-    beside = statement.passage.tokens[max(mention.first - 1, 0) : mention.last + 2]
+    beside = statement.passage.tokens[max(mention.first - 3, 0) : mention.last + 2]
     if (
         statement.has("spec")
         and statement.has("delete")

@@ -24,10 +24,11 @@ def read_values(statement: Statement) -> list[Value]:
             value, follows_a_count=any(o.kind != "money" and o.role != "old" for o in values[:at])
         )
     for first, second in pairwise(values):
-        between = tokens[first.at : second.at]
         if first.incidental and first.amount == 1 and second.kind == "money":
             # "Стоимость одной розетки".
             second.each = second.each or first.field in ("price", "cost")
+    for first, second in pairwise(value for value in values if not value.incidental):
+        between = tokens[first.at : second.at]
         is_stated = second.role == "to" and not any(t.has("up", "down", "to") for t in between)
         if is_stated and first.kind != second.kind and first.role == "to":
             # "Rises to 30,000, at which the price is £1.78".
@@ -74,6 +75,14 @@ def _value(statement: Statement, at: int) -> Value:
     kind: ValueKind = "percent" if figure.percent else "money" if figure.currency else "bare"
     value = Value(at, token.text, abs(figure.value), kind, currency=figure.currency)
     value.field = _field(statement, before, after)
+    if (
+        kind == "bare"
+        and value.field == "cost"
+        and token.text.isdecimal()
+        and any(t.has("qty") for t in before)
+    ):
+        # "The headcount that we charge for is 77".
+        value.field = "qty"
     if kind == "percent":
         value.field = _field_of_percent(value, statement, before, after)
     value.basis = _basis(_own_phrase(statement, at, before), after)
@@ -342,18 +351,14 @@ def _is_step(value: Value, statement: Statement, near: list[Token], after: list[
         )
     ):
         return False
+    if near and near[0].text in ("making", "bringing", "leaving", "итого", "всего"):
+        return False
     is_on_top = any(
         a.has("extra") and b.has("same", "old") for a, b in zip(after, after[2:], strict=False)
     )
     counted = sum(t.figure is not None and not t.figure.currency for t in statement.tokens)
     is_on_top = is_on_top or (
-        counted == 1
-        and value.kind == "count"
-        and not statement.has("total", "qty")
-        and any(
-            t.text.lower() == "дополнительно"
-            for t in statement.passage.tokens[statement.places[0] : value.at]
-        )
+        counted == 1 and value.kind == "count" and _follows_an_also(statement, value)
     )
     if is_on_top or any(token.has("extra") for token in near[:3] + after[:2]):
         value.sign = -1 if _is_taken_away(value, statement) else 1
@@ -385,6 +390,15 @@ def _is_step(value: Value, statement: Statement, near: list[Token], after: list[
         else 0
     )
     return value.sign != 0
+
+
+def _follows_an_also(statement: Statement, value: Value) -> bool:
+    """ "Дополнительно поставить ... 500 м", in its own statement or in the one that it goes on."""
+    start = 0 if "extra" in statement.inherited else statement.places[0]
+    pairs = pairwise(statement.passage.tokens[start : value.at + 1])
+    after = next((other for one, other in pairs if one.text.lower() == "дополнительно"), None)
+    is_of_a_whole = statement.has("total", "qty") and not (after and after.has("unto"))
+    return after is not None and not is_of_a_whole and not statement.has("set", "is")
 
 
 def _is_taken_away(value: Value, statement: Statement) -> bool:

@@ -18,6 +18,10 @@ def unused_verb(facts: Facts, kinds: Set[str]) -> str | None:
     only_adds = statement.has("add") and not statement.has("again", "set", "total")
     if kinds == {"set"} and only_adds and [value.role for value in counts] == ["plain"]:
         return f"It is not clear what {counts[0].text} stands for."
+    lines = facts.targets.lines[:1]
+    is_fewer = any(v.role == "plain" and v.amount < (x.qty or 0) for v in counts for x in lines)
+    if kinds == {"set"} and statement.has("extra") and len(counts) == 1 and is_fewer:
+        return f"It is not clear what {counts[0].text} stands for."
     if kinds <= {"set", "move", "percent"} and _swaps_in_a_name(statement):
         return UNPLACED_SWAP
     if word := _verb_between_lines(facts):

@@ -24,6 +24,7 @@ from specledger_interpreter.amendments.confines import outside_its_bounds
 from specledger_interpreter.amendments.effects import lines_of, neighbour
 from specledger_interpreter.amendments.findings import Claim, Facts, Finding, Option
 from specledger_interpreter.amendments.implied import is_implied
+from specledger_interpreter.amendments.noun_phrases import is_a_name
 from specledger_interpreter.amendments.reservations import reservation
 from specledger_interpreter.amendments.scope import scope_of
 from specledger_interpreter.amendments.support import (
@@ -34,6 +35,7 @@ from specledger_interpreter.amendments.support import (
     misgiving,
 )
 from specledger_interpreter.amendments.timing import temporary_reason
+from specledger_interpreter.amendments.tokens import Token
 from specledger_interpreter.amendments.values import Value
 from specledger_interpreter.amendments.verbs import (
     UNPLACED_SWAP,
@@ -154,7 +156,7 @@ class _Check:
             self.doubt(f"It is not clear what {source[0].text} stands for.")
             value = source[0]
         self.used.add(value.at)
-        if _is_of_the_reason(value, self.facts):
+        if _is_of_the_reason(value, self.facts) or _is_overruled(value, change, line, self.facts):
             self.doubt(f"It is not clear what {value.text} stands for.")
         if change.field in ("price", "sum") and _keeps_its_price(value, line, self.facts.values):
             raise Unworkable(why_unexplained(value, []))
@@ -225,6 +227,10 @@ class _Check:
             _is_said(words, passage.text) for words in (wanted, own or wanted)
         ):
             raise Unworkable("The new name is not in the clause.")
+        if not is_a_name(name or ""):
+            raise Unworkable(
+                f"It does not set off the new line's name, which seems to be “{name}”."
+            )
         start = passage.text.lower().find((name or "").lower())
         inside = range(start, start + len(name or "")) if start >= 0 else range(0)
         self.used.update(
@@ -296,8 +302,8 @@ class _Check:
         is_called_new = any(
             token.has("new")
             and not token.has("set")
-            and not tokens[at + 1].has("price", "cost", "qty")
-            and any(t.quote for t in tokens[at + 2 : at + 4])
+            and (not tokens[at + 1].has("price", "cost", "qty") or self.statement.has("row"))
+            and any(t.quote for t in tokens[at + 2 : at + 5])
             for at, token in enumerate(tokens[:-1])
         )
         if (values.number or is_called_new) and not any(v.role == "old" for v in self.facts.values):
@@ -384,6 +390,12 @@ class _Check:
         named = {
             passage.tokens[at].quote for mention in self.statement.mentions for at in mention.hits
         }
+        # "СХПК «Колхоз Луч»" is a party.
+        named |= {
+            other.quote
+            for one, other in pairwise(passage.tokens)
+            if _is_an_acronym(one) or (one.labels and one.has("annex"))
+        }
         for token in self.statement.tokens:
             if (
                 token.quote
@@ -408,6 +420,18 @@ def _is_of_the_reason(value: Value, facts: Facts) -> bool:
     return is_weak and any(token.has("aside") and not token.has("round") for token in after)
 
 
+def _is_overruled(value: Value, change: Change, line: Line, facts: Facts) -> bool:
+    """The present figure follows it, with no word that makes it a former one."""
+    if change.kind != "set" or value.role != "plain" or change.field not in ("qty", "price"):
+        return False
+    present = getattr(line, change.field)
+    return value.amount != present and any(
+        (other.kind, other.role, other.amount) == (value.kind, "plain", present)
+        for other in facts.figures
+        if other.at > value.at and other.field != "tax" and not other.basis
+    )
+
+
 def _keeps_its_price(value: Value, line: Line, values: list[Value]) -> bool:
     """So many "at" the present price come to an amount, which is then no new price."""
     return (
@@ -421,6 +445,12 @@ def _keeps_its_price(value: Value, line: Line, values: list[Value]) -> bool:
             for count, rate in pairwise(values)
             if rate.at < value.at
         )
+    )
+
+
+def _is_an_acronym(token: Token) -> bool:
+    return (
+        len(token.text) > 2 and token.text.isupper() and not (token.quote or token.text.isascii())
     )
 
 

@@ -70,6 +70,7 @@ class Walk:
         for part in read_restatements(self.tables, self.readings, self.index, self.context):
             self._keep(part)
         self._resolve_recitals()
+        self._doubt_a_mixed_ending()
         self._date_parts()
         self._complete_indexations()
         self._drop_settled_questions()
@@ -106,6 +107,15 @@ class Walk:
             else:
                 finding.doubt = finding.doubt or "A recital tells of a change that no clause makes."
                 finding.options.append(Option())
+
+    def _doubt_a_mixed_ending(self) -> None:
+        """A document that ends everything has no reason to reprice or add a line as well."""
+        changes = any(c.field or c.kind in ("add", "replace") for c in self._changes())
+        for part in self.parts if changes else ():
+            if any(_ends_everything(step) for step in part.finding.steps):
+                part.finding.problem = (
+                    "It ends the contract, and yet the document changes its lines."
+                )
 
     def _keep(self, part: Part) -> None:
         self.parts.append(part)
@@ -260,6 +270,10 @@ def _move_of(step: Change | Operation) -> object:
 
 def _adds(step: Change | Operation) -> bool:
     return step.kind in ("add", "replace") if isinstance(step, Change) else step.action == "ADD"
+
+
+def _ends_everything(step: Change | Operation) -> bool:
+    return isinstance(step, Change) and step.kind == "delete" and step.all_but and not step.lines
 
 
 def _is_indexation(change: Change) -> bool:
