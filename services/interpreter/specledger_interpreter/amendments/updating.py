@@ -120,7 +120,8 @@ def _announces_new_rows(rows: Rows) -> bool:
     is_counted = all(row.values.qty and row.values.price for row in rows.new) and not rows.matched
     is_announced = any(words.endswith(":") for words in intro.sentences) and not intro.has("price")
     is_plain = not (is_of_figures or intro.has("restate", "whole", "changes") or intro.says("anew"))
-    is_listed = is_plain and (is_ordered or (is_counted and is_announced))
+    takes_a_place = any(map(rows.has_number_of, rows.missing)) and not rows.count_from_one
+    is_listed = is_plain and (is_ordered or (is_counted and is_announced)) and not takes_a_place
     return is_listed and rows.are_strangers and all(row.values.sum for row in rows.new)
 
 

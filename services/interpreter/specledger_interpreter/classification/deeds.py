@@ -34,6 +34,8 @@ def title_of(text: Text) -> Title | None:
         return record
     if title is None:
         return _of_untitled(text)
+    if _is_below_the_preamble(text, title) and (found := _of_untitled(text)):
+        return found
     other = _instead_of_contract(text, title) or _counted_paper(text, title)
     return other or _by_its_deeds(text, title) or _under_another(text, title) or title
 
@@ -42,6 +44,15 @@ def first_cited(text: Text) -> str | None:
     cited = (each.number for each in citations(text.head))
     loose = chain(loose_codes(text.top[:10]), unclaimed_codes(text.top[:3]))
     return next(chain(cited, loose, codes_in_prose(text.top[:_HEADING_REACH])), None)
+
+
+def _is_below_the_preamble(text: Text, title: Title) -> bool:
+    """There it heads an annex or opens a clause, and the true title is unfamiliar."""
+    names = [party.name for party in text.parties[:2]]
+    long = ((at, line) for at, line in enumerate(text.head) if len(line) > _LONGEST_HEADING)
+    preamble = next((at for at, line in long if all(n in line for n in names)), title.line)
+    is_of_itself = says(text.head[title.line][: title.end], "document.self")
+    return len(names) > 1 and 0 < preamble < title.line and not is_of_itself
 
 
 def _instead_of_contract(text: Text, title: Title) -> Title | None:
@@ -67,7 +78,8 @@ def _by_its_deeds(text: Text, title: Title) -> Title | None:
     )
     # An order under a master agreement is dependent already, and numbered in its own series.
     is_an_order = title.series == "order_form" and not is_hinted
-    if is_an_order or leaning(text) + is_hinted < DECISIVE:
+    is_cited = bool(above) and any(map(str.isdigit, line)) and not founding_topics(text)
+    if is_an_order or leaning(text) + (is_hinted or is_cited) < DECISIVE:
         return None
     return _as_change(text, max(above, default=title.line))
 
@@ -132,7 +144,8 @@ def _of_untitled(text: Text) -> Title | None:
         is_new = leaning(text) <= most
         if is_new and (contract := _as_contract(text)):
             return contract
-        return _as_amendment(text, changing) if cites or text.keeps_the_rest else None
+        is_dependent = (cites or text.keeps_the_rest) and leaning(text) > -DECISIVE
+        return _as_amendment(text, changing) if is_dependent else None
     if changing is None and leaning(text) < 0 and (contract := _as_contract(text)):
         return contract
     if changes_in(text):
@@ -160,13 +173,18 @@ def _as_contract(text: Text) -> Title | None:
     """Two parties agree under a number of their own, cite no contract and change nothing."""
     has_terms = text.signatures > 1 or founding_topics(text) > 0 or text.says("founding.itself")
     is_a_deal = len(text.parties) > 1 or (text.has_priced_table and has_terms)
-    if not is_a_deal or text.amending or any(citations(text.head)):
+    if not is_a_deal or text.amending:
         return None
     headings = enumerate(text.top[:3])
     at = next((at for at, line in headings if len(line) < 100 and _has_a_number(line)), None)
     if at is None or says(text.top[at], "document.citing"):
         return None
-    if _only_cites(text) and leaning(text) > -DECISIVE:
+    if says(text.top[at], "founding.about"):
+        return None
+    # Its own annexes cite it, further down.
+    if any(citations(text.top)) or any(c.number not in text.top[at] for c in citations(text.head)):
+        return None
+    if _only_cites(text) and leaning(text) >= 0:
         return None
     return Title("contract", at - 1 if at and SIGN.match(text.top[at]) else at, 0)
 

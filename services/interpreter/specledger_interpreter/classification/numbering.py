@@ -119,6 +119,9 @@ class Numbering:
         yield from unclaimed_codes(
             line for line in self.below[:3] if len(line) < 50 and not papers_in(line)
         )
+        # "This Agreement" may be all that says what it is, under a heading with its number.
+        if says(self.heading[: self.title.end], "document.self"):
+            yield from unclaimed_codes(self.top[: min(self.title.line, 2)])
 
     def _plain(self, found: Iterator[Cited] | list[Cited]) -> Iterator[str]:
         """ "Master Agreement No. 5" is the document's own where its title says "Master" too."""

@@ -31,7 +31,8 @@ def as_record(text: Text) -> Title | None:
     cites = any(says(line, "document.contract") for line in text.top)
     if (at is None and not is_told) or founding_topics(text) > (cites or not text.is_mutual):
         return None
-    may_change = text.is_mutual and (leaning(text) >= DECISIVE or changes_in(text))
+    least = 1 if at is None else DECISIVE
+    may_change = text.is_mutual and (leaning(text) >= least or changes_in(text))
     return None if may_change else Title("paper", at or 0, 0)
 
 

@@ -6,6 +6,7 @@ from itertools import chain
 
 from specledger_interpreter.classification.head import before_clauses
 from specledger_interpreter.classification.numbers import SIGN
+from specledger_interpreter.lemmas import analyse
 from specledger_interpreter.vocabulary import cue, opens_with, says
 
 _LONGEST_TITLE = 400
@@ -30,6 +31,7 @@ _COUNTED_PAPER = re.compile(
     r"(?i)([a-z ]{4,40}?) (?:no\.? ?|#)?(?:\d\d?|one|two|three) (?:to|under|[-–—]) "
 )
 _TO = re.compile(r" (?:to|under|against) ", re.IGNORECASE)
+_RUSSIAN_WORD = re.compile("[а-яё]{4,}")
 _PART = re.compile(r" [-–—|/] |[:,;.] ")
 _SENTENCE = re.compile(r"(?i:this|the|these|please|we|all|any|each|for|whereas|our|your)\b")
 
@@ -102,6 +104,7 @@ def _title_from_opening(head: list[str]) -> Title | None:
 def _as_title(at: int, line: str) -> Title | None:
     start = len(line) - len(line.lstrip('«"“*#[( '))
     is_running_text = line[start : start + 1].islower() or _SENTENCE.match(line, start)
+    is_running_text = is_running_text or _is_a_russian_sentence(line)
     if len(line) > _LONGEST_TITLE or is_running_text or opens_with(line, "document.citing"):
         return None
     if part := cue("title.part").match(line, start):
@@ -149,6 +152,12 @@ def _is_set_as_a_title(opening: str, line: str) -> bool:
     """ "Acme Ltd agrees a variation" holds the word, but in a sentence."""
     plain = [word for word in opening.split() if len(word) > 3 and word.islower()]
     return not opening.isascii() or len(plain) < 2 or (len(line) < 80 and not line.endswith("."))
+
+
+def _is_a_russian_sentence(line: str) -> bool:
+    """ "Договор продлевается до июня." opens with a title's word."""
+    words = [word for word in line.split()[:6] if _RUSSIAN_WORD.fullmatch(word)]
+    return line.endswith(".") and any(analyse(word).part == "verb" for word in words)
 
 
 def _may_yield(title: Title, head: list[str]) -> bool:

@@ -192,7 +192,8 @@ class Columns(Naming):
         agreed += "periods" in roles and heading["periods"].kind == "periods"
         is_net = "gross" not in (heading["price"].basis, heading["sum"].basis)
         is_final = sum(column.state == "after" for column in heading.values())
-        position = (self._has_currency(roles["price"]), roles["sum"], -roles["qty"])
+        is_money = (self._has_currency(roles["price"]), self._is_money(roles["price"]))
+        position = (is_money, roles["sum"], -roles["qty"])
         return (not crossed, is_net, hits, is_final, agreed, ("periods" not in roles, *position))
 
     def _by_headings(self, current: list[int], layout: Layout) -> ColumnRoles:

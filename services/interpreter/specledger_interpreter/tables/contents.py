@@ -31,10 +31,13 @@ class Contents:
         rows = [row for row in self.sample if self.grid.text[row][column].strip("-–—")]
         if rows and heading.kind == "span" and all(self._has_cents(row, column) for row in rows):
             return replace(heading, kind="money")
+        if rows and heading.kind == "item" and all(self._in_currency(row, column) for row in rows):
+            is_a_rate = says(heading.text, "column.per_unit")
+            return replace(heading, kind="price" if is_a_rate else "money")
         if not rows or heading.kind in ("start", "end", "span", "name", "item", "code"):
             return heading
         figures = [self.grid.figure(row, column) for row in rows]
-        is_all_money = all(figure and figure.currency for figure in figures)
+        is_all_money = all(self._in_currency(row, column) for row in rows)
         if is_all_money and heading.kind not in (
             None,
             "tax",
@@ -64,6 +67,10 @@ class Contents:
         texts = self.grid.text[self.sample[0]][:column]
         return any(sum(map(str.islower, text)) > 1 for text in texts)
 
+    def _in_currency(self, row: int, column: int) -> bool:
+        figure = self.grid.figure(row, column)
+        return figure is not None and figure.currency is not None
+
     def _has_cents(self, row: int, column: int) -> bool:
         figure = self.grid.figure(row, column)
         return figure is not None and figure.value.as_tuple().exponent == -2 and not figure.suffix
@@ -71,7 +78,8 @@ class Contents:
     def _is_numeric(self, column: int) -> bool:
         if any(_is_a_date(self.grid.text[row][column]) for row in self.sample[:2]):
             return False
-        filled = sum(bool(self.grid.text[row][column].strip("-–—")) for row in self.sample)
+        texts = (self.grid.text[row][column].strip("-–—") for row in self.sample)
+        filled = sum(bool(text) and not opens_with(text, "row.free") for text in texts)
         figures = sum(figure is not None for figure in self.figures[column])
         is_named = self.headings[column].kind in (*MONEY_KINDS, "qty")
         return figures > 0 and (is_named or figures * 2 > filled)
@@ -153,7 +161,9 @@ def _sample(grid: Grid, body: list[int], any_row: bool) -> list[int]:
         ):
             continue
         is_sub_row = sum(cell.merged == "up" for cell in grid.cells[row]) * 2 >= grid.width
-        if not is_sub_row and not is_a_total(grid, row):
+        # A label across the first columns, unlike the rows above, is a total's.
+        is_across = sample and grid.cells[row][1].merged == "left" and grid.text[sample[0]][1]
+        if not (is_sub_row or is_across or is_a_total(grid, row)):
             sample.append(row)
         if len(sample) == _SAMPLE:
             break

@@ -134,7 +134,9 @@ def _heads_figures(grid: Grid) -> bool:
     if len(grid.text) < 2 or not all(grid.text[0]):
         return False
     below = sum(grid.figure(1, column) is not None for column in range(1, grid.width))
-    return below > 1 and not any(says(text, "row.free") for text in grid.text[0])
+    is_named = any(read_heading(text).kind in ("name", "item") for text in grid.text[0])
+    is_terse = is_named and all(len(text.split()) <= 4 for text in grid.text[0])
+    return below > (not is_terse) and not any(says(text, "row.free") for text in grid.text[0])
 
 
 def _heading_rows(grid: Grid, first: int) -> list[int]:

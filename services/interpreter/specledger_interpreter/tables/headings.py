@@ -5,6 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from specledger_common.currencies import find_currency
 from specledger_common.lines import TaxBasis
 from specledger_interpreter.terms import billing_period_of, tax_basis_of
 from specledger_interpreter.vocabulary import cue, first_said, opens_with, says
@@ -120,7 +121,9 @@ def _figure_kind(text: str) -> str | None:
     priced = says(text, "column.price") or says(text, "column.money")
     if says(text, "column.periods") and not money:
         return "periods"
-    if count and (not priced or count.start() == 0):
+    # "Объём финансирования, руб." is an amount.
+    is_of_money = count and find_currency(text) and not says(text, "column.price")
+    if count and not is_of_money and (not priced or count.start() == 0):
         return "qty"
     if money == "sum" and not priced and says(text, "column.measure"):
         return "measure"

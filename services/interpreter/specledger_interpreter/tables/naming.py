@@ -76,6 +76,8 @@ class Naming(Contents):
         """Columns that may name the item, the likeliest first."""
         wordy = [c for c in wordy if c not in self.numeric or self.headings[c].kind == "name"]
         wordy = [column for column in wordy if not self._names_fields(column)]
+        codes = [c for c in self._codes(set(wordy)) if self.headings[c].kind != "name"]
+        wordy = [column for column in wordy if column not in codes] or wordy
         named = self._of_kind(wordy, "name", "item")
         # "Product | Description" names by the first. "Category | Description" and codes do not.
         telling = [column for column in named if self._tells_rows_apart(column)]
@@ -87,8 +89,15 @@ class Naming(Contents):
         return (
             telling[:1] if telling and len(named) > 1 and not self._is_labelled(named) else []
         ) or (
-            self._of_kind(named, "name") or named or sorted(others, key=self._letters, reverse=True)
+            self._of_kind(named, "name")
+            or named
+            or sorted(others, key=self._naming_rank, reverse=True)
         )
+
+    def _naming_rank(self, column: int) -> tuple[bool, int]:
+        """Details are longer than the name, but may open in lower case."""
+        texts = [self.grid.text[row][column] for row in self.sample]
+        return not all(text[:1].islower() for text in texts), self._letters(column)
 
     def _names_fields(self, column: int) -> bool:
         """ "Quantity" or "Price" in every row says what changes, and not of what."""

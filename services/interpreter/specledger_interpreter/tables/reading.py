@@ -11,6 +11,7 @@ from specledger_interpreter.tables.asides import aside_of, mark_repeats
 from specledger_interpreter.tables.body import Body
 from specledger_interpreter.tables.checks import check_totals, flag_unconfirmed, leave_out_options
 from specledger_interpreter.tables.columns import UNCLEAR, Columns, Layout
+from specledger_interpreter.tables.contents import is_a_total
 from specledger_interpreter.tables.grid import Grid, Part, split_parts
 from specledger_interpreter.tables.headings import Heading, as_old_and_new, with_kind_from
 from specledger_interpreter.tables.lines import LineReader
@@ -21,6 +22,7 @@ from specledger_interpreter.vocabulary import opens_with, says
 
 _ODD_PRICE = re.compile(r"\D{0,8}(?:\d|\ufffd)")
 _TITLES = 4
+_LARGE = 10_000
 _LONGEST_CAPTION = 160
 _ONE_OR_ALL = "The table does not say whether its amounts are for one unit or for all."
 
@@ -219,11 +221,18 @@ def _has_odd_prices(grid: Grid, part: Part) -> bool:
 
 
 def _looks_priced(columns: Columns) -> bool:
-    """Some column with no telling heading is all figures with two decimals."""
+    """Some column with no telling heading is all figures with two decimals, or large ones."""
     for column in columns.numeric:
         figures = [figure for figure in columns.figures[column] if figure]
         has_cents = all(f.value.as_tuple().exponent == -2 and not f.suffix for f in figures)
         kind = columns.headings[column].kind
-        if column and has_cents and len(figures) > 1 and kind in (None, "unit", "item", "name"):
+        is_totalled = any(is_a_total(columns.grid, row) for row in columns.body[-2:])
+        is_large = is_totalled and all(figure.value >= _LARGE for figure in figures)
+        if (
+            column
+            and (has_cents or is_large)
+            and len(figures) > 1
+            and kind in (None, "unit", "item", "name")
+        ):
             return True
     return False
