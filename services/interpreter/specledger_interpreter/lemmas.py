@@ -58,6 +58,14 @@ def cases_of(word: str) -> frozenset[str]:
     return frozenset(str(parse.tag.case) for parse in morphology().parse(word) if parse.tag.case)
 
 
+@lru_cache(maxsize=20_000)
+def is_plural(word: str) -> bool:
+    """It may be one, as "цены" may."""
+    if word.isascii():
+        return word.endswith("s") and not word.endswith("ss")
+    return any(parse.tag.number == "plur" for parse in morphology().parse(word.lower())[:3])
+
+
 def warm_up() -> None:
     """Loads the Russian dictionary now, and not within the first document."""
     morphology()

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from specledger_interpreter.amendments.accounting import is_beside_the_point, is_explained
+from specledger_interpreter.amendments.cancelling import citations, is_of_one_just_cited
 from specledger_interpreter.amendments.cues import ACTIONS, FIELDS
 from specledger_interpreter.amendments.findings import Claim, Facts, Finding, Option
 from specledger_interpreter.amendments.performance import sets_terms
@@ -82,6 +83,8 @@ def _voids_an_amendment(facts: Facts) -> bool:
     """The amendment itself goes, and not a penalty or a deadline that it brought."""
     statement = facts.statement
     cited = [at for at in statement.where("amendment") if statement.passage.tokens[at].labels]
+    if not cited and is_of_one_just_cited(facts):
+        return bool(citations(statement.passage.tokens[: statement.places[0]]))
     return (
         bool(cited)
         and statement.has("void")
@@ -105,6 +108,9 @@ def _prices_nothing(facts: Facts) -> bool:
         return True
     if not facts.figures or facts.targets.named or statement.has("total", "add", "extra", "price"):
         return False
+    if statement.has("waiver") and not statement.has("row", "spec", *ACTIONS):
+        present = {figure for line in facts.index.live() for figure in (line.price, line.sum)}
+        return all(v.kind == "money" and v.amount not in present for v in facts.figures)
     money = [value for value in facts.figures if value.kind == "money"]
     is_threshold = all(value.at and tokens[value.at - 1].has("threshold") for value in money)
     return (
@@ -141,9 +147,12 @@ def _voids_former_prices(facts: Facts) -> bool:
 
 def _recalls_the_present(facts: Facts) -> bool:
     """ "The Customer currently has 100 seats", and so it has."""
-    lines = facts.targets.lines[:5]
-    if not facts.figures or facts.statement.has(*ACTIONS, "extra", "instead"):
+    statement, lines = facts.statement, facts.targets.lines[:5]
+    if not facts.figures or statement.has(*ACTIONS, "extra", "instead"):
         return False
+    if statement.has("remain") and statement.has("pronoun") and not lines:
+        named = facts.index.live(h for m in statement.passage.mentions for h in m.lines)[:5]
+        return all(any(is_explained(v, line, line) for line in named) for v in facts.figures)
     return all(
         v.role == "old" and any(is_explained(v, line, None) for line in lines)
         for v in facts.figures

@@ -39,7 +39,10 @@ def settle_background(facts: list[Facts], findings: list[Finding]) -> None:
         deleted = {h for s in finding.steps if _is_a_deletion(s) for h in getattr(s, "lines", ())}
         for other in (at - 1, at + 1):
             is_beside = 0 <= other < len(findings) and findings[other].is_open
-            if is_beside and _tells_of(deleted, facts[other], is_later=other > at):
+            if is_beside and (
+                _tells_of(deleted, facts[other], is_later=other > at)
+                or _strikes_the_same(deleted, findings[other])
+            ):
                 findings[other] = Finding()
 
 
@@ -99,3 +102,10 @@ def _tells_of(deleted: set[str], facts: Facts, *, is_later: bool) -> bool:
     is_a_remark = is_later and statement.opening == "comma" and statement.has("modal")
     is_vague = any(len(target.lines) > 1 for target in named)
     return statement.has("pronoun") if is_vague else is_a_remark and not statement.has("and")
+
+
+def _strikes_the_same(deleted: set[str], finding: Finding) -> bool:
+    """Its one reading strikes out just the lines that its neighbour lists by number."""
+    steps = [step for option in finding.options for step in option.steps]
+    is_one = len(steps) == 1 and _is_a_deletion(steps[0]) and not finding.problem
+    return is_one and len(deleted) > 1 and set(getattr(steps[0], "lines", ())) == deleted

@@ -65,7 +65,7 @@ def citations(tokens: list[Token]) -> list[Citation]:
 def read_cancellation(facts: Facts, context: Context) -> Finding | None:
     statement = facts.statement
     cited = citations(statement.tokens) if statement.has("void", "end") else []
-    if not cited and _is_of_one_just_cited(facts):
+    if not cited and is_of_one_just_cited(facts):
         cited = citations(statement.passage.tokens[: statement.places[0]])[-1:]
     cited = [
         one for one in cited if one.number is None or one.number != context.classification.number
@@ -84,7 +84,7 @@ def read_cancellation(facts: Facts, context: Context) -> Finding | None:
     return _undoing([amendment for amendment in earlier if amendment], facts)
 
 
-def _is_of_one_just_cited(facts: Facts) -> bool:
+def is_of_one_just_cited(facts: Facts) -> bool:
     """ "Оно отменяется", "it is hereby withdrawn"."""
     tokens = facts.statement.passage.tokens
     return not facts.targets.named and any(

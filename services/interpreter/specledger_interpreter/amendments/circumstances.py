@@ -93,8 +93,11 @@ def _qualifier(facts: Facts) -> str | None:
     known = frozenset[str]().union(*(keys_of(text or "") for text in texts))
     units = {at for value in facts.values for at in range(value.at + 1, value.at + 3 + value.each)}
     prices = any(value.kind == "money" for value in facts.figures)
+    short = tuple(x.unit[:-1] for x in facts.targets.lines[:5] if x.unit and x.unit.endswith("."))
     for at in statement.places:
         token = tokens[at]
+        if token.text.lower().startswith(short) and min(map(len, short)) > 2:
+            continue
         is_unread = (
             token.is_content or token.has("weekday", "mishap") or (prices and token.has("extra"))
         )

@@ -18,6 +18,7 @@ _SHARES = {
     "треть": Decimal(100) / 3,
     "third": Decimal(100) / 3,
 }
+_CONTRACTS = ("lease", "hire", "tenancy", "rental", "licence", "license", "deal", "retainer")
 _LONGEST_LABEL = 10
 _NO_LABEL = (
     *FIELDS,
@@ -49,6 +50,7 @@ def read_idioms(tokens: list[Token], mentions: list[Mention]) -> None:
     _same_number(tokens)
     _one_and_a_half(tokens)
     _fractions(tokens)
+    _contracts_by_kind(tokens)
 
 
 def blank_rows(tokens: list[Token]) -> None:
@@ -123,6 +125,7 @@ def _closed_lines(tokens: list[Token], mentions: list[Mention]) -> None:
     """A route that is closed is deleted. An office that is closed may only be a reason."""
     for mention in mentions:
         is_a_kind = any(t.has("goods") for t in tokens[max(mention.first - 2, 0) : mention.first])
+        is_a_kind = is_a_kind or any(t.has("goods") for t in tokens[mention.last + 1 :][:1])
         if not (mention.aside or mention.faint) and (
             mention.exact or len(mention.hits) > 1 or is_a_kind
         ):
@@ -276,3 +279,12 @@ def _deleted_and_restated(tokens: list[Token], mentions: list[Mention]) -> None:
         tokens[verb].cues, tokens[joins[0]].cues = frozenset({"replace"}), frozenset({"plain"})
         for token in after:
             token.cues = frozenset({"plain"}) if token.has("add", "is") else token.cues
+
+
+def _contracts_by_kind(tokens: list[Token]) -> None:
+    """The "lease" of "the lease is terminated" is the contract."""
+    for at, token in enumerate(tokens[1:], 1):
+        is_it = token.text.lower() in _CONTRACTS and tokens[at - 1].text.lower() in ("the", "this")
+        rest = [t for t in tokens[at + 1 : at + 5] if not t.has("is", "modal", "plain")]
+        if is_it and not token.has("name") and rest and rest[0].has("end"):
+            token.cues = frozenset({"contract"})

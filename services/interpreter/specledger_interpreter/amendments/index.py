@@ -16,7 +16,8 @@ from specledger_interpreter.lemmas import lemma, other_stems, stem
 Postings = defaultdict[str, set[str]]
 
 _ATOM = re.compile(
-    r"[мm][23²³](?!\w)|[^\W\d_]+|\d{1,3}(?:[ \u00a0,]\d{3})+(?![\d.,])|\d+(?:[.,]\d+)?|%",
+    r"[мm][23²³](?!\w)|[^\W\d_]+|(?<![\w-])\d{1,3}(?:[ \u00a0,]\d{3})+(?![\d.,;])|"
+    r"\d+(?:[.,]\d+)?|%",
     re.IGNORECASE,
 )
 _TIMES = re.compile(r"(?<=\d)\s*[xх×*]\s*(?=\d)", re.IGNORECASE)

@@ -3,12 +3,16 @@
 import re
 from os.path import commonprefix
 
-from specledger_interpreter.amendments.index import key_of, keys_of
+from specledger_common.number_words import NUMBER_WORDS
+from specledger_interpreter.amendments.index import key_of, keys_of, measure_key
 from specledger_interpreter.lemmas import analyse
 
 _WORD = re.compile(r"[^\W\d_]+")
+_NUMERALS = sorted((w for w in NUMBER_WORDS if w.endswith(("и", "х", "сорока"))), reverse=True)
+_NUMERAL = re.compile("|".join(_NUMERALS))
 _SHORTEST_ROOT = 4
 _LONGEST_ENDING = 6
+_PREFIXES = ("пере", "пред", "авто", "внут", "элек", "проф", "прод", "пром", "прои", "само")
 # Only a long compound is known by its initials.
 _SHORTEST_COMPOUND = 14
 
@@ -51,3 +55,23 @@ def has_word(heading: str, word: str) -> bool:
         is_derived(word, own) or (len(own) > 4 and word.istitle() and word[:-1] == own[:-1])
         for own in _WORD.findall(heading)
     )
+
+
+def shares_a_root(word: str, name: str) -> bool:
+    """ "Ручная" and "вручную", "монтируемых" and "монтаж": enough only to tell namesakes apart."""
+    root = word.lower()[:_SHORTEST_ROOT]
+    if word.isascii() or len(word) <= _SHORTEST_ROOT or root in _PREFIXES:
+        return False
+    is_an_epithet = analyse(word).part in ("adjective", "participle")
+    return is_an_epithet and any(
+        own.startswith((root, f"в{root}")) and analyse(own).part != "adjective"
+        for own in _WORD.findall(name.lower())
+    )
+
+
+def measure_in_a_word(word: str) -> str:
+    """The key that "двадцатитонный" shares with "20 т", or none."""
+    number, rest = 0, word.lower().replace("ё", "е")
+    while found := _NUMERAL.match(rest):
+        number, rest = number + NUMBER_WORDS[found[0]], rest[found.end() :]
+    return measure_key(str(number), rest) if number and len(rest) > 4 else ""

@@ -16,15 +16,31 @@ from specledger_interpreter.amendments.index import (
     pair_key,
     without_prefix,
 )
-from specledger_interpreter.amendments.kinship import abbreviates, is_akin
+from specledger_interpreter.amendments.kinship import (
+    abbreviates,
+    is_akin,
+    measure_in_a_word,
+    shares_a_root,
+)
 from specledger_interpreter.amendments.literals import with_literal_names
 from specledger_interpreter.amendments.mention import NEVER, Mention
 from specledger_interpreter.amendments.strangers import judge
 from specledger_interpreter.amendments.tokens import Token, starts_sentence
-from specledger_interpreter.lemmas import analyse, other_stems
+from specledger_interpreter.lemmas import analyse, lemma, other_stems
 
 # Words of these kinds are common in names too, but alone they name a line only faintly.
-_FAINT = ("topic", "logistics", "unit", "label", "spec", "section", "wording", "machine", "supply")
+_FAINT = (
+    "topic",
+    "logistics",
+    "unit",
+    "label",
+    "spec",
+    "section",
+    "wording",
+    "machine",
+    "supply",
+    "intent",
+)
 _VERBS = (
     "up",
     "down",
@@ -40,6 +56,7 @@ _VERBS = (
     "remain",
 )
 _CODE = re.compile(r"\w[\w./-]*\w")
+_DIMENSIONS = ("диаметром", "диаметра", "размером", "размера", "сечением", "size", "gauge")
 _LONGEST_GAP = 3
 _MOST_AKIN = 60
 _ROMAN = {"1": "I", "2": "II", "3": "III", "4": "IV"}
@@ -53,6 +70,10 @@ def find_mentions(tokens: list[Token], text: str, index: LineIndex) -> list[Ment
     for mention in named:
         judge(mention, tokens, index)
     named = with_literal_names(named, tokens, text, index)
+    if glosses := _glossing_rows(named, tokens, index):
+        exact += glosses
+        rows = {name_hash for gloss in glosses for name_hash in gloss.lines}
+        named = [m for m in named if m.last > glosses[0].first or rows.isdisjoint(m.lines)]
     named = [
         mention
         for mention in named
@@ -60,6 +81,7 @@ def find_mentions(tokens: list[Token], text: str, index: LineIndex) -> list[Ment
             _is_a_unit(mention, named, tokens, index)
             or _is_a_title(mention, tokens)
             or _is_a_doer(mention, tokens)
+            or _is_the_verb_stands(mention, tokens)
         )
     ]
     return sorted(exact + named, key=lambda mention: mention.first)
@@ -273,13 +295,16 @@ class _Finder:
         ):
             # "Подшипник 23140".
             return {h for h in among if token.text in atoms_of(self.lines[h].name)}
+        if len(among) > 1 and _is_a_size(self.tokens, at):
+            key = key_of(token.text)
+            return {h for h in among if key in map(key_of, atoms_of(self.lines[h].name))}
         if not token.is_content:
             return set()
         beside = [token.text for token in self.tokens[max(at - 2, 0) : at + 3]]
         word = self.tokens[at].text
-        return {
-            name_hash for name_hash in among if is_akin(word, beside, self.lines[name_hash].name)
-        }
+        akin = {h for h in among if is_akin(word, beside, self.lines[h].name)}
+        alike = {h for h in among if shares_a_root(word, self.lines[h].name)}
+        return akin or (alike if len(alike) < len(among) else set())
 
     def _fitting(self, at: int, among: set[str] | None) -> set[str]:
         """The lines, among those still possible, that have this token."""
@@ -307,6 +332,9 @@ class _Finder:
                     without_prefix(key) or "",
                     *other_stems(token.text),
                     *initials,
+                    # "Боровский" of "Боровск".
+                    lemma(token.text).removesuffix("ий") if "ск" in token.text else "",
+                    measure_in_a_word(token.text),
                     compound_key(token.text[:3], token.text[3:]),
                 ]
             )
@@ -353,3 +381,30 @@ def _may_be_initials(tokens: list[Token], at: int) -> bool:
     is_alone = not any(token.text.isupper() or token.kind == "label" for token in beside)
     letters = tokens[at].text.removesuffix("s")
     return letters.isupper() and len(letters) > 1 and is_alone
+
+
+def _is_a_size(tokens: list[Token], at: int) -> bool:
+    """ "Диаметром 63 мм", "size 10"."""
+    figure = tokens[at].figure
+    is_measured = any(token.has("unit:millimetre") for token in tokens[at + 1 : at + 2])
+    is_announced = at > 0 and tokens[at - 1].text.lower() in _DIMENSIONS
+    return figure is not None and not figure.currency and (is_measured or is_announced)
+
+
+def _glossing_rows(named: list[Mention], tokens: list[Token], index: LineIndex) -> list[Mention]:
+    """ "Окраска (п. 2.5)" gives a row, where the row of that number has that name."""
+    for at, token in enumerate(tokens):
+        if not (token.has("glossing") and token.has("point")):
+            continue
+        before = {h for m in named if 0 < at - m.last < 8 for h in m.lines}
+        rows = {label: index.numbered(label) for label in token.labels}
+        if all(len(lines) == 1 and lines <= before for lines in rows.values()):
+            token.cues = frozenset({"row"})
+            return [Mention([at], rows[label], exact=True, label=label) for label in rows]
+    return []
+
+
+def _is_the_verb_stands(mention: Mention, tokens: list[Token]) -> bool:
+    """ "Amendment 1 stands"."""
+    is_it = len(mention.hits) == 1 and tokens[mention.first].text in ("stand", "stands")
+    return is_it and tokens[mention.first - 1].has("amendment", "contract", "price")

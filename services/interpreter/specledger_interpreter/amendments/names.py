@@ -6,6 +6,7 @@ from specledger_common.folding import fold_name
 from specledger_interpreter.amendments.cues import ACTIONS, FIELDS
 from specledger_interpreter.amendments.declension import in_nominative
 from specledger_interpreter.amendments.findings import Facts
+from specledger_interpreter.amendments.kinship import has_word
 from specledger_interpreter.amendments.tokens import QUOTES, Token, starts_sentence
 from specledger_interpreter.amendments.values import Value
 from specledger_interpreter.lemmas import analyse
@@ -103,8 +104,14 @@ def is_heading(name: Name, facts: Facts) -> bool:
         for t in tokens[max(name.first - 1, 0) : name.first]
     )
     return after_section or any(
-        fold_name(name.text) in fold_name(heading) for heading in facts.index.by_section
+        fold_name(name.text) in fold_name(heading)
+        or (" " not in name.text and has_word(heading, name.text) and _is_oblique(name.text))
+        for heading in facts.index.by_section
     )
+
+
+def _is_oblique(word: str) -> bool:
+    return not analyse(word).nominative or word.endswith("ой")
 
 
 def unquoted_name(facts: Facts, after: int = -1) -> Name | None:

@@ -119,7 +119,10 @@ def _free_exceptions(tokens: list[Token]) -> None:
         if starts_sentence(tokens, at) or token.has(*ACTIONS):
             keeps = False
         keeps = keeps or token.has("keep")
-        if keeps and token.has("except"):
+        is_changed_after = any(t.has("whose") for t in tokens[at : at + 9]) and any(
+            t.has("remain") for t in tokens[max(at - 5, 0) : at]
+        )
+        if (keeps or is_changed_after) and token.has("except"):
             token.cues = frozenset({"and"})
 
 

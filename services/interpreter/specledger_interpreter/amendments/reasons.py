@@ -10,6 +10,7 @@ from specledger_interpreter.lemmas import analyse, cases_of
 
 _ASIDE = frozenset({"aside"})
 _LONGEST_REASON = 24
+_TENSES = ("has", "have", "had", "is", "are", "was", "were")
 _VERBS = (*ACTIONS, "is", "supply", "remain", "modal")
 
 
@@ -27,6 +28,7 @@ def hide_reasons(tokens: list[Token], mentions: list[Mention]) -> None:
         _hide_figures(tokens, span)
         hidden.update(span)
     _hide_waivers(tokens)
+    _hide_likenesses(tokens)
     for at in hidden:
         if tokens[at].kind == "word" or tokens[at].has("article", "point", "section"):
             tokens[at].cues = _ASIDE
@@ -67,7 +69,9 @@ def _sets_a_quantity(words: list[Token]) -> bool:
 def _hide_waivers(tokens: list[Token]) -> None:
     """A change made "without penalty" is not about the penalty."""
     for at in (at for at, token in enumerate(tokens) if token.has("without")):
-        for token in tokens[at + 1 : at + 5]:
+        for before, token in pairwise(tokens[at : at + 5]):
+            if token.figure and token.figure.currency and before.cues == _ASIDE:
+                token.kind, token.figure = "word", None
             if (
                 token.kind != "word"
                 or token.has("name", *ACTIONS)
@@ -107,8 +111,12 @@ def _opens_a_reason(tokens: list[Token], at: int) -> bool:
     return (
         token.has("opener")
         and starts_sentence(tokens, at)
-        and (after.has("determiner") or after.text in ("you", "we", "our", "your"))
-        and _comma_after(tokens, at + 1) is not None
+        and (comma := _comma_after(tokens, at + 1)) is not None
+        and (
+            after.has("determiner")
+            or after.text in ("you", "we", "our", "your")
+            or (after.is_content and any(t.text in _TENSES for t in tokens[at:comma]))
+        )
     )
 
 
@@ -244,3 +252,16 @@ def _hide_figures(tokens: list[Token], span: range) -> None:
     for token in tokens[span.start : span.stop]:
         if token.figure:
             token.kind, token.figure = "word", None
+
+
+def _hide_likenesses(tokens: list[Token]) -> None:
+    """ "Столько же, сколько на «Южной», — 7 200" only compares, and then gives the figure."""
+    for at, token in enumerate(tokens[:-4]):
+        if not (token.text == "столько" and tokens[at + 3].text == "сколько"):
+            continue
+        end = _comma_after(tokens, at + 3)
+        is_of_a_site = end and any(t.is_site or t.quote for t in tokens[at:end])
+        if end and is_of_a_site and any(t.figure for t in tokens[end : end + 3]):
+            for word in tokens[at : end + 1]:
+                word.cues, word.quote, word.is_site = _ASIDE, 0, False
+                word.kind, word.text = "word", word.text.replace(",", "/")

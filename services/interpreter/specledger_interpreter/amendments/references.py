@@ -23,6 +23,7 @@ def with_references(tokens: list[Token]) -> list[Token]:
         previous = result[-1] if result else None
         if token.figure and previous and _announces_a_label(previous):
             counts = token.figure.currency or token.figure.percent or previous.has("not")
+            counts = counts or (previous.text == "number" and _follows_a_plural(result))
             token = token if counts else replace(token, kind="label", figure=None)
         result.append(token)
     _tell_rows_from_clauses(result)
@@ -221,6 +222,9 @@ def _tell_rows_from_clauses(tokens: list[Token]) -> None:
         if not nearest and earlier and earlier[-1].has("row") and "." not in token.labels[0]:
             # "В пункте 5 Спецификации ..., в пункте 6 ...".
             token.cues = frozenset({"row"})
+        is_bracketed = at and tokens[at - 1].text == "(" and tokens[at + 1 :][:1] != []
+        if is_bracketed and tokens[at + 1].text == ")" and any(t.is_content for t in before[1:2]):
+            token.cues |= {"glossing"}
         is_goods = at > 1 and tokens[at - 1].text == "по" and not nearest
         if is_goods and all(map(str.isdecimal, token.labels)) and _speaks_of_goods(before):
             token.cues = frozenset({"row"})
@@ -234,3 +238,12 @@ def _speaks_of_goods(before: list[Token]) -> bool:
     """ "Цена по пункту 2", "товар по пункту 4"."""
     is_of_another = any(token.has("topic", "logistics", "amendment") for token in before)
     return not is_of_another and any(token.has("goods", "price", "qty") for token in before)
+
+
+def _follows_a_plural(tokens: list[Token]) -> bool:
+    """The last token is the verb of "the stations number 138", and is marked as one."""
+    subject = tokens[-2] if len(tokens) > 1 else tokens[-1]
+    if not (subject.text.islower() and subject.text.endswith("s") and not subject.has(*_KINDS)):
+        return False
+    tokens[-1].cues = frozenset({"is", "qty"})
+    return True

@@ -1,6 +1,6 @@
 """Splits a clause into statements, each of which does one thing to one group of lines."""
 
-from itertools import pairwise, zip_longest
+from itertools import pairwise, takewhile, zip_longest
 
 from specledger_interpreter.amendments.cues import ACTIONS, FIELDS
 from specledger_interpreter.amendments.passages import Passage
@@ -80,14 +80,18 @@ def _opens(current: Statement, phrase: Statement) -> bool:
         and phrase.tokens[-1].text == ":"
     ):
         return True
-    if phrase.opening == "comma" and _quotes_a_row(current):
+    if phrase.opening == "comma" and (
+        _quotes_a_row(current) or _is_relative(current, phrase) or _describes(current, phrase)
+    ):
         return False
+    if phrase.opening == "semicolon" and _keeps_another_paper(phrase):
+        return True
     if phrase.opening == "semicolon" and _is_a_remark(current, phrase):
         return True
     is_a_transfer = current.has("transfer") and current.has("from") and len(current.mentions) > 1
     if is_a_transfer and phrase.has_figures and not phrase.has_target and not _has_money(phrase):
         return False
-    if current.has("rename") and phrase.has("rename") and not phrase.mentions:
+    if current.has("rename") and phrase.has("rename") and all(m.stranger for m in phrase.mentions):
         # "Has been rebranded and will appear as".
         return False
     is_fronted = current.tokens[0].has("instead") and not current.has("is", "modal", "supply")
@@ -185,6 +189,19 @@ def _opens(current: Statement, phrase: Statement) -> bool:
     return (phrase.is_about_all or phrase.has("tax")) and phrase.has(*ACTIONS)
 
 
+def _is_relative(current: Statement, phrase: Statement) -> bool:
+    """ "Кроме гречки, цена которой равна" and "save the grit, whose price is" go on with it."""
+    is_whose = any(token.has("whose") for token in phrase.tokens[:3])
+    is_its_verb = phrase.tokens[0].has("and") and any(t.has("keep") for t in phrase.tokens[1:2])
+    is_described = current.has("is") and not (current.has(*ACTIONS) or current.has_figures)
+    return (
+        current.has_target
+        and not (phrase.has_target or phrase.has_figures and not is_whose)
+        and (is_whose or (is_its_verb and is_described))
+        and (not is_whose or not (current.has(*ACTIONS) or current.has_figures))
+    )
+
+
 def _quotes_a_row(statement: Statement) -> bool:
     """It restates a row, and the quotation of that row is still open."""
     marks = [t.text for t in statement.tokens if t.text in QUOTES and not t.quote]
@@ -195,6 +212,12 @@ def _quotes_a_row(statement: Statement) -> bool:
 def _is_a_remark(current: Statement, phrase: Statement) -> bool:
     """What follows a semicolon has a verb of its own and no figure, so it lends no words."""
     is_said = current.has_figures or current.has("wording", *ACTIONS)
+    is_of_the_former = phrase.has("void") and phrase.has("same", "old") and phrase.has("price")
+    is_of_another = phrase.has("remain") and phrase.has("pronoun") and not phrase.has(*ACTIONS)
+    if current.has_figures and (
+        is_of_the_former or (is_of_another and _are_dated(current, phrase))
+    ):
+        return True
     has_a_verb = (
         phrase.keeps
         or (phrase.has("same") and phrase.has("pronoun"))
@@ -359,7 +382,10 @@ def _with_inheritance(statements: list[Statement]) -> list[Statement]:
             for t in _before_a_closing_remark(statement)
             if t.has(*ACTIONS, "is", "keep", "remain", "put") and not t.has("total")
         ]
+        is_the_same = any(t.has("same") for t in statement.tokens[-2:]) and not statement.has_target
         if statement.opening == "sentence" or verbs or _is_aside(statement):
+            continue
+        if is_the_same and statement.has(*FIELDS):
             continue
         if statement.passage.bare_names and previous.has("add", "extra", "put"):
             statement.inherited = frozenset({"put"})
@@ -453,9 +479,11 @@ def _continues(previous: Statement, statement: Statement) -> bool:
         return False
     if statement.has("void") and statement.has("same", "old") and statement.has("price"):
         return False
+    if statement.has("remain") and _are_dated(previous, statement):
+        return False
     if statement.has("total", "contract") or previous.has("topic", *_CONDITIONS):
         return False
-    if _stands_alone(previous, statement):
+    if _stands_alone(previous, statement) or _changes_the_subject(previous, statement):
         return False
     if statement.has("extend") and not _has_money(statement):
         return False
@@ -470,3 +498,27 @@ def _continues(previous: Statement, statement: Statement) -> bool:
         and statement.has("pronoun", "row")
         and not statement.has("renumber")
     )
+
+
+def _changes_the_subject(previous: Statement, statement: Statement) -> bool:
+    """A new sentence with a subject of its own, after one that named a line only in passing."""
+    is_passing = all(m.faint or m.stranger for m in previous.mentions) and not previous.has(
+        *ACTIONS, "put", "extra", "name" if any(t.quote for t in previous.tokens) else "row"
+    )
+    subject = takewhile(lambda t: not t.has(*ACTIONS, "is", *FIELDS), statement.tokens)
+    return is_passing and statement.opening == "sentence" and any(t.is_content for t in subject)
+
+
+def _describes(current: Statement, phrase: Statement) -> bool:
+    """ "До 15 часов дня, предшествующего вывозу"."""
+    is_participial = any(analyse(t.text).part == "participle" for t in phrase.tokens[1:2])
+    is_idle = not (phrase.has_verb or phrase.has_figures or any(t.quote for t in phrase.tokens))
+    return is_participial and is_idle and phrase.tokens[0].text == "," and _is_aside(current)
+
+
+def _are_dated(*statements: Statement) -> bool:
+    return all(any(token.days for token in statement.tokens) for statement in statements)
+
+
+def _keeps_another_paper(phrase: Statement) -> bool:
+    return bool(phrase.references("amendment")) and not phrase.has(*ACTIONS)

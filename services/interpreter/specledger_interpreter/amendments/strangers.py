@@ -13,8 +13,10 @@ from specledger_interpreter.amendments.index import (
 from specledger_interpreter.amendments.lexicon import find_cues
 from specledger_interpreter.amendments.mention import NEVER, Mention
 from specledger_interpreter.amendments.tokens import Token, starts_sentence
-from specledger_interpreter.lemmas import analyse
+from specledger_interpreter.lemmas import analyse, cases_of
 
+_HAS_IT = {"with": True, "с": True, "со": True, "without": False, "no": False, "без": False}
+_ARTICLES = ("a", "an", "the")
 _MOST_LINES = 300
 _PURPOSE = re.compile(r" (?:для|под|к|с|со|for|with) ")
 
@@ -24,6 +26,11 @@ def judge(mention: Mention, tokens: list[Token], index: LineIndex) -> None:
     said = {key_of(atom) for at in mention.hits for atom in atoms_of(tokens[at].text)}
     if len(mention.lines) > _MOST_LINES:
         return
+    opposed = {h: _opposed_word(mention, tokens, index.lines[h].name) for h in mention.lines}
+    if all(opposed.values()):
+        mention.stranger = min(filter(None, opposed.values()), default=None)
+        return
+    mention.lines = {name_hash for name_hash, word in opposed.items() if not word}
     complete = {
         name_hash for name_hash in mention.lines if _words(index.lines[name_hash].name) <= said
     }
@@ -33,6 +40,7 @@ def judge(mention: Mention, tokens: list[Token], index: LineIndex) -> None:
         (tokens[at].cues and not tokens[at].is_content) or _is_a_finite_verb(tokens[at])
         for at in mention.hits
     )
+    mention.faint = mention.faint and not _heads_its_names(mention, tokens, index)
     quote = next((tokens[at].quote for at in mention.hits if tokens[at].quote), 0)
     left_out = [
         token.text
@@ -52,6 +60,8 @@ def judge(mention: Mention, tokens: list[Token], index: LineIndex) -> None:
         if mention.stranger and _is_its_own_word(mention, tokens, line):
             mention.stranger = None
         mention.faint = mention.faint or _is_mere_modifier(mention, tokens, name)
+    if quote and not complete and not mention.stranger and len(mention.hits) > 1:
+        mention.lines = _with_these_words_together(mention, tokens, index) or mention.lines
     if complete and not mention.stranger and (quote or not _is_plural(tokens, mention)):
         mention.lines = complete
     elif len(mention.hits) == 1 and not mention.stranger and not _is_plural(tokens, mention):
@@ -136,6 +146,8 @@ def _stranger(mention: Mention, tokens: list[Token], name: str, *, complete: boo
             and key_of(token.text) not in known
         ):
             part = analyse(token.text).part
+            if part == "noun" and at < mention.first and _ends_a_phrase(tokens, at):
+                continue
             if part is None and _displaces(at, mention, tokens, name):
                 return token.text
             if part == "adjective" or (part == "noun" and not (complete and at > mention.last)):
@@ -146,6 +158,15 @@ def _stranger(mention: Mention, tokens: list[Token], name: str, *, complete: boo
 def _is_its_own_word(mention: Mention, tokens: list[Token], line: Line) -> bool:
     """The stranger is the line's unit, what it is counted in, or two of its words run together."""
     word, unit = (mention.stranger or "").lower(), (line.unit or "").lower().strip(".")
+    if (
+        mention.whole
+        and tokens[mention.last - 1].text == "("
+        and tokens[mention.last].text.isupper()
+    ):
+        # It spells out the acronym that follows in brackets.
+        return any(token.text == word for token in tokens[mention.first : mention.last])
+    if word.startswith(("обслуживан", "техобслуживан")) and "ТО" in atoms_of(line.name):
+        return True
     if len(unit) > 2 and (word.startswith(unit) or key_of(word) == key_of(unit)):
         return True
     before, after = tokens[max(mention.first - 1, 0)], tokens[mention.last + 1 : mention.last + 2]
@@ -206,3 +227,45 @@ def _governor(mention: Mention, tokens: list[Token]) -> str | None:
         return None
     is_thing = (word.is_content and not word.has("generic")) or word.text.lower() == "delivery"
     return word.text if is_thing and (is_charge or tokens[at].has("of")) else None
+
+
+def _with_these_words_together(mention: Mention, tokens: list[Token], index: LineIndex) -> set[str]:
+    """«Полевик, ВР» is the end of "Гербицид Полевик, ВР", and not "Полевик Экстра, ВР"."""
+    said = [key_of(atom) for at in mention.hits for atom in atoms_of(tokens[at].text)]
+    names = {h: list(map(key_of, atoms_of(index.lines[h].name))) for h in mention.lines}
+    ending = {h for h, name in names.items() if name[-len(said) :] == said}
+    is_split = all(
+        name[at : at + len(said)] != said
+        for h, name in names.items()
+        if h not in ending
+        for at in range(len(name))
+    )
+    return ending if is_split else set()
+
+
+def _ends_a_phrase(tokens: list[Token], at: int) -> bool:
+    """In "по спискам периодический осмотр" the name is in a case that hangs on no noun."""
+    is_free = cases_of(tokens[at + 1].text.lower()) <= {"nomn", "accs"}
+    return is_free and not analyse(tokens[at].text).nominative
+
+
+def _heads_its_names(mention: Mention, tokens: list[Token], index: LineIndex) -> bool:
+    """ "За офисы", where the lines are "Офис № 201" and "Офис № 214", is no address."""
+    token, before = tokens[mention.first], tokens[max(mention.first - 1, 0)]
+    names = [index.lines[name_hash].name for name_hash in mention.lines]
+    is_head = all(key_of(token.text) in keys_of(name.split()[0]) for name in names)
+    return is_head and token.has("label") and before.text == "за"
+
+
+def _opposed_word(mention: Mention, tokens: list[Token], name: str) -> str | None:
+    """The "without" of "chairs without arms", where the name has "with arms"."""
+    said = _parts([token.text for token in tokens[mention.first : mention.last + 1]])
+    named = _parts(atoms_of(name))
+    opposed = (w for key, w in said.items() if key in named and _HAS_IT[w] != _HAS_IT[named[key]])
+    return next(opposed, None)
+
+
+def _parts(words: list[str]) -> dict[str, str]:
+    """What a thing comes with or without, each with the word that says which."""
+    pairs = pairwise(word.lower() for word in words if word not in _ARTICLES)
+    return {key_of(part): word for word, part in pairs if word in _HAS_IT}

@@ -15,11 +15,12 @@ from specledger_interpreter.amendments.index import (
 from specledger_interpreter.amendments.kinship import has_word
 from specledger_interpreter.amendments.mention import Mention
 from specledger_interpreter.amendments.periods import is_of_period
+from specledger_interpreter.amendments.qualifiers import of_the_same_kind, pointed_back_to
 from specledger_interpreter.amendments.sections import cited_section
 from specledger_interpreter.amendments.statements import Statement
 from specledger_interpreter.amendments.tokens import Token
 from specledger_interpreter.amendments.values import Value
-from specledger_interpreter.lemmas import analyse
+from specledger_interpreter.lemmas import analyse, is_plural
 
 # The endings of Russian nouns that are made from verbs.
 _DOINGS = ("ние", "тие", "ка", "ача", "ция", "воз", "езд", "ход")
@@ -148,6 +149,12 @@ def _merged(
         if not same:
             targets.append(target)
     targets.sort(key=lambda target: target.first)
+    for one, other in pairwise(targets):
+        between = statement.passage.tokens[one.last + 1 : other.first]
+        are_many = is_plural(statement.passage.tokens[other.last].text)
+        if one.every and are_many and len(between) == 1 and between[0].has("and"):
+            # "All desks and chairs".
+            other.every = True
     if statement.has("restate") and any(target.exact for target in targets):
         # "Rows 4 and 6 read: ..." goes on with one of them, whose words are no other line's.
         spelled = [target for target in targets if target.exact and target.strength > 9]
@@ -192,9 +199,14 @@ def _target(mention: Mention, statement: Statement, index: LineIndex) -> Target:
         or is_of_kinds
         or _is_at_each(passage.tokens[mention.last + 1 : mention.last + 7])
         or _is_everywhere(statement)
+        or _is_a_class_indexed(mention, statement)
+        or (any(t.has("goods") for t in after) and statement.tokens[-2:][0].has("whole"))
         or any(t.has("all") and not t.has("each") for t in after)
     )
-    is_alone = sum(not m.faint for m in statement.mentions) == len(target.lines) == 1
+    is_alone = (
+        not any(t.text in ("with", "without") for t in passage.tokens[mention.first : mention.last])
+        and sum(not m.faint for m in statement.mentions) == len(target.lines) == 1
+    )
     if is_alone and any(token.has("both") for token in before[-2:]):
         target.lines = index.live(mention.head)
         if len(target.lines) != 2:
@@ -299,9 +311,12 @@ def _narrow(target: Target, statement: Statement, values: list[Value], index: Li
     if target.every:
         return
     whole = statement.passage.tokens
-    for tokens in (statement.tokens, _lead_of(statement, whole)):
+    own = [token for token in statement.tokens if not token.has("aside")]
+    for tokens in (own, statement.tokens, pointed_back_to(statement), _lead_of(statement, whole)):
         if len(target.lines) > 1:
             target.lines = _by_context(target.lines, tokens)
+    if len(target.lines) > 1:
+        target.lines = of_the_same_kind(target.lines, target.first, target.last, statement)
     days = [token for token in statement.tokens if token.days]
     stated = {value.amount for value in values if value.role == "old"}
     periods = {token.variant("period") for token in statement.tokens} - {None}
@@ -373,3 +388,19 @@ def _check_section(target: Target, statement: Statement, index: LineIndex) -> No
                 f"“{target.words}” is not in the part of the specification that the clause names."
             )
         target.lines = inside or target.lines
+
+
+def _is_a_class_indexed(mention: Mention, statement: Statement) -> bool:
+    """ "Ставки за склады растут на 9%": a percentage of several prices is of the whole class."""
+    tokens = statement.passage.tokens
+    prices = [t.text for t in tokens[: statement.places[-1]] if t.has("price")]
+    is_by_percent = any(t.figure and t.figure.percent for t in statement.tokens)
+    words = [tokens[at].text for at in mention.hits]
+    return (
+        is_by_percent
+        and not any(t.figure and t.figure.currency for t in statement.tokens)
+        and not (mention.stranger or mention.exact)
+        and bool(prices)
+        and is_plural(prices[-1])
+        and (is_plural(words[-1]) or is_plural(words[0]))
+    )

@@ -110,13 +110,15 @@ _DOCUMENT_NUMBER = re.compile(
     r"(?:[Aa]greement|[Cc]ontract|[Дд]оговор\w*|[Кк]онтракт\w*)(?: [а-я]+){0,3} (?:№|[Nn]o\.|#)? ?"
     r"([A-ZА-Я\d][\w.]*(?:[/-][\w.]+)+)"
 )
+# The 2 of "Amendment 2 of May 3" is no day.
+_NUMBER_BEFORE_A_DATE = re.compile(r"\b\d\d?(?= of [A-Z][a-z]+ \d\d?\b)")
 # "С 1 по 30 сентября".
 _FIRST_DAY = re.compile(r"\b(?:с|from) (\d\d?) (?:по|to) ", re.IGNORECASE)
 _ABBREVIATION = re.compile(
     r"(?:[гдп]|ул|пп|арт|поз|стр|ст|корп|им|пер|пр|nos?|cat|st|ref|excl|incl|sl|sr)$"
 )
 _AUXILIARIES = ("shall", "will", "must", "may", "is", "are")
-_ORDINAL_ENDINGS = ("-й", "-ю", "-я", "-ой", "-ую")
+_ORDINAL_ENDINGS = ("-й", "-ю", "-я", "-ой", "-ую", "-го", "-ый", "-ий")
 _NOT_IN_COMPOUNDS = (
     *ACTIONS, "only", "in", "to", "by", "from", "plain", "put", "since", "keep", "not", "and",
 )  # fmt: skip
@@ -170,11 +172,12 @@ def _spans(text: str, today: date | None) -> dict[int, Token]:
         for number in re.finditer(r"\+?\d+(?:[.,]\d+)?", match[0]):
             start, end = match.start() + number.start(), match.start() + number.end()
             found[start] = Token("label", number[0], start, end)
-    for match in _PARTIAL_DATE.finditer(text):
+    unnumbered = _NUMBER_BEFORE_A_DATE.sub(lambda number: "N" * len(number[0]), text)
+    for match in _PARTIAL_DATE.finditer(unnumbered):
         if day := _partial_date(match, today or date(2000, 1, 1)):
             vague = NO_CUES if match["day"] or match["late"] else frozenset({"vague"})
             found[match.start()] = Token("date", match[0], *match.span(), vague, days=(day,))
-    for full in find_dates(text, day_first="$" not in text) if has_digits else ():
+    for full in find_dates(unnumbered, day_first="$" not in text) if has_digits else ():
         found[full.start] = Token(
             "date", text[full.start : full.end], full.start, full.end, days=full.readings
         )

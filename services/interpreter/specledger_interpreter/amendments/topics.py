@@ -86,6 +86,8 @@ def _outweighs_a_topic(facts: Facts, topic: int) -> bool:
         at < topic or statement.has("early") for at in statement.where("end")
     ):
         return True
+    if statement.has("end") and statement.has("whole") and statement.has("early"):
+        return True
     money = [value for value in facts.values if value.kind == "money"]
     brings_in = statement.has("add") and not (
         of_a_clause or statement.has("contract", "section", "point")

@@ -30,6 +30,8 @@ def unread(facts: Facts, has_table: bool) -> Finding:
     """No change was read, so the question is whether one may have been missed."""
     statement, named = facts.statement, facts.targets.named
     figures = [v for v in facts.figures if not v.is_time and v.field != "tax"]
+    if _is_a_file_reference(facts):
+        return Finding()
     if named:
         return _unread_about_lines(facts, has_table, has_figures=bool(figures))
     if facts.targets.excepted and (figures or statement.has(*DELETING)):
@@ -389,3 +391,11 @@ def _is_caption(tokens: list[Token]) -> bool:
     """A heading, an address, or a place and a date: no sentence."""
     ends_in_a_date = tokens[-1].text.endswith(".") and len(tokens) > 4
     return tokens[-1].text not in (".", ";") and not ends_in_a_date
+
+
+def _is_a_file_reference(facts: Facts) -> bool:
+    """ "Our ref. 130/TM 1" numbers the paper, and no row."""
+    statement = facts.statement
+    is_headed = any(token.text.lower() == "ref" for token in statement.passage.tokens[:2])
+    is_bare = not statement.has_verb and all(v.kind != "money" for v in facts.values)
+    return is_headed and is_bare and not any(t.lines for t in facts.targets.named if t.exact)

@@ -242,7 +242,10 @@ def _names_tax_amount(before: list[Token]) -> bool:
 
 
 def _basis(before: list[Token], after: list[Token]) -> Basis | None:
-    for token in [*after[:7], *before[:8]]:
+    own = list(takewhile(lambda token: not token.has("and"), after[:7]))
+    # "Без НДС до 100, с НДС до 120": what leads up to the next figure is that one's.
+    is_the_next = bool(own) and own[-1].has("to") and any(t.has("net", "gross") for t in before[:8])
+    for token in [*(() if is_the_next else own), *before[:8]]:
         if token.has("net", "gross"):
             return "net" if token.has("net") else "gross"
     return None
@@ -268,6 +271,8 @@ def _sign(statement: Statement, at: int, before: list[Token], after: list[Token]
         # "С учётом сокращения квот" does not say which way the price goes.
         if place < at and (place + 3 >= at or not (place and tokens[place - 1].has("fronting")))
     ]
+    if _has_its_own_verb(statement, at):
+        return 0
     trailing = [token for token in after[:3] if not any(t.has("and") for t in after[:3])]
     has_plus = tokens[at].text.startswith("+") or (at and tokens[at - 1].text == "+")
     if has_plus and statement.has(*FIELDS):
@@ -490,3 +495,13 @@ def _is_incidental(value: Value, token: Token, before: list[Token], after: list[
     return (is_one and not acted_on) or (
         value.amount == 1 and any(other.has("each", "for") for other in before[:1])
     )
+
+
+def _has_its_own_verb(statement: Statement, at: int) -> bool:
+    """In "gets cheaper by 780, and its quantity is brought to 114" the 114 is no fall."""
+    tokens = statement.passage.tokens
+    last = max((p for p in statement.places if p < at and tokens[p].figure), default=at)
+    start = max((p for p in range(last, at) if tokens[p].has("and")), default=at)
+    own = tokens[start : at + 3]
+    is_set = any(t.has("set") for t in own) and any(t.has("qty", "price") for t in own)
+    return start < at and is_set and not any(t.has("up", "down") for t in own)

@@ -24,6 +24,7 @@ from specledger_interpreter.amendments.confines import outside_its_bounds
 from specledger_interpreter.amendments.effects import lines_of, neighbour
 from specledger_interpreter.amendments.findings import Claim, Facts, Finding, Option
 from specledger_interpreter.amendments.implied import is_implied
+from specledger_interpreter.amendments.kinship import has_word
 from specledger_interpreter.amendments.noun_phrases import is_a_name
 from specledger_interpreter.amendments.reservations import reservation
 from specledger_interpreter.amendments.scope import scope_of
@@ -404,7 +405,7 @@ class _Check:
                 and fold_name(token.text) not in names
             ):
                 if not any(
-                    fold_name(token.text) in fold_name(heading)
+                    fold_name(token.text) in fold_name(heading) or has_word(heading, token.text)
                     for heading in self.facts.index.by_section
                 ):
                     self.doubt(
