@@ -378,3 +378,20 @@ def test_a_column_of_codes_is_known_by_what_it_holds():
 def test_the_start_of_a_span_borrows_its_year_from_the_end(cell, start):
     (row,) = read_tables(typed(f"|Item|Runs|Qty|Price\n|Spot|{cell}|2|9.00"))[0].rows
     assert (row.values.date_start, row.values.date_end) == (start, date(2025, 9, 30))
+
+
+def test_a_table_that_is_carried_over_a_page_is_one_table():
+    rows = "|1|Стол|2|3,00|6,00\n|Итого по странице|<|<|<|6,00\n\n"
+    rest = "|С прошлого листа|<|<|<|6,00\n|2|Стул|4|1,00|4,00\n|Всего|<|<|<|10,00"
+    table, _ = read_tables(typed(f"{HEAD}\n{rows}{HEAD}\n{rest}"))
+    assert [(row.values.name, row.evidence.block) for row in table.rows] == [
+        ("Стол", 0),
+        ("Стул", 1),
+    ]
+    assert (table.problem, table.totals[-1].covers_all) == (None, True)
+
+
+def test_a_site_is_carried_down_its_group():
+    text = "|Site|Item|Qty|Price\n|Quay|Guard|2|9.00\n||Patrol|1|3.00\n|Yard|Guard|1|9.00"
+    sections = [row.values.section for row in read_tables(typed(text))[0].rows]
+    assert sections == ["Quay", "Quay", "Yard"]

@@ -151,7 +151,9 @@ def _is_working(table: PricedTable) -> bool:
 
 
 def _is_a_sentence(clause: Clause) -> bool:
-    return clause.text.endswith((".", ":")) and not clause.is_row
+    """A numbered clause may run on into its table with no colon."""
+    runs_on = clause.number is not None and len(clause.text) > _LONGEST_CAPTION
+    return (clause.text.endswith((".", ":")) or runs_on) and not clause.is_row
 
 
 def _is_a_caption(clause: Clause, table: PricedTable) -> bool:
@@ -176,7 +178,7 @@ def _introducing(between: list[ClauseReading], table: PricedTable) -> list[Facts
         return _announcing(between, table)
     last = sentences[-1]
     lead = [facts for facts in last.facts if _gives_a_purpose(facts)]
-    if not last.clause.text.endswith(":") and not any(f.statement.has(*_PURPOSES) for f in lead):
+    if last.clause.text.endswith(".") and not any(f.statement.has(*_PURPOSES) for f in lead):
         return _announcing(between, table)
     # A statement that has made its own change says nothing more of the table.
     spent = [facts for facts, found in zip(last.facts, last.findings, strict=True) if found.steps]

@@ -140,7 +140,9 @@ def _is_a_new_edition(rows: Rows) -> bool:
     if is_only_one_way and not intro.has("restate", *_SWAPS):
         return False
     is_mixed = 0 < len(rows.untouched) < len(rows.rows) and bool(intro.facts)
-    return is_mixed and rows.count_from_one and any(map(rows.gives_away, rows.missing))
+    is_renumbered = rows.count_afresh and len(rows.untouched) > 1
+    takes_numbers = is_renumbered or any(map(rows.gives_away, rows.missing))
+    return is_mixed and rows.count_from_one and takes_numbers
 
 
 def _is_written_anew(rows: Rows) -> bool:
@@ -168,6 +170,8 @@ def _brings_in(rows: Rows) -> bool:
     intro = rows.introduction
     is_told = intro.has("add", "again", "put", "extra") or intro.says("bring")
     if not is_told or intro.has(*_SWAPS) or intro.says("instead") or rows.have_old_values:
+        return False
+    if intro.says("stands_as") and rows.matched and not intro.has("add"):
         return False
     is_of_figures = intro.has("price", "up", "down", "tax", "changes") and not rows.unmatched
     if is_of_figures and not intro.has("add", "again", "extra") and not intro.says("bring"):
@@ -254,7 +258,9 @@ def _restated(rows: Rows) -> Finding:
     intro = rows.introduction
     is_exhaustive = _lists_everything(rows)
     is_open_ended = rows.missing and not (is_exhaustive or rows.sections or intro.has("whole"))
-    if is_open_ended and intro.is_said_anywhere("unlisted_stay"):
+    # "Everything else stands" closes many an amendment that prints its unchanged rows too.
+    is_an_edition = rows.untouched and rows.count_afresh
+    if is_open_ended and not is_an_edition and intro.is_said_anywhere("unlisted_stay"):
         return updated(rows, is_of_rows=True)
     touched = {line.section for line in rows.matched.values()}
     section = None if rows.sections else section_by_position(intro, rows.index)

@@ -64,7 +64,7 @@ def added(rows: Rows, heading: str | None = None) -> Option:
 
 def upserted(rows: Rows, gone: Iterable[Line] = (), *, by_marks: bool = False) -> Option:
     """With `by_marks`, a row marked "add" or "remove" moves its line's quantity by its own."""
-    gone = list(gone)
+    gone = list({line.name_hash: line for line in gone}.values())
     steps: list[Operation | None] = [_deletion(rows, line, None) for line in gone]
     new = [
         row

@@ -36,7 +36,8 @@ def updated(rows: Rows, *, is_of_rows: bool = False) -> Finding:
     perhaps = _absent(rows, intro.perhaps_named) if intro.has(*_SWAPS) else []
     is_swapped = intro.has(*_SWAPS) or intro.says("instead")
     gone = [line for line in absent if is_swapped or rows.has_number_of(line)]
-    gone += [line for line in perhaps if rows.has_number_of(line)]
+    are_all_meant = len(perhaps) == 2 and intro.says("both")
+    gone += [line for line in perhaps if are_all_meant or rows.has_number_of(line)]
     finding = Finding([upserted(rows, gone)])
     if intro.says("bring") and not rows.matched and not gone:
         # "After row 4, insert" names a row only to say where.

@@ -8,7 +8,12 @@ from specledger_interpreter.classification.citations import (
     loose_codes,
     unclaimed_codes,
 )
-from specledger_interpreter.classification.leaning import DECISIVE, founding_topics, leaning
+from specledger_interpreter.classification.leaning import (
+    DECISIVE,
+    founding_topics,
+    introduces_changes,
+    leaning,
+)
 from specledger_interpreter.classification.letters import changes_in
 from specledger_interpreter.classification.numbers import SIGN, codes_in, signed_number
 from specledger_interpreter.classification.records import as_record
@@ -79,7 +84,9 @@ def _by_its_deeds(text: Text, title: Title) -> Title | None:
     # An order under a master agreement is dependent already, and numbered in its own series.
     is_an_order = title.series == "order_form" and not is_hinted
     is_cited = bool(above) and any(map(str.isdigit, line)) and not founding_topics(text)
-    if is_an_order or leaning(text) + (is_hinted or is_cited) < DECISIVE:
+    is_told = text.keeps_the_rest or introduces_changes(text)
+    is_doubted = is_hinted or is_cited or is_told or not text.has_priced_table
+    if is_an_order or not is_doubted or leaning(text) + (is_hinted or is_cited) < DECISIVE:
         return None
     return _as_change(text, max(above, default=title.line))
 

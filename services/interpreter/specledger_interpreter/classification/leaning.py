@@ -10,16 +10,27 @@ from specledger_interpreter.vocabulary import says
 DECISIVE = 2
 
 _CLAUSE_NUMBER = re.compile(r"\(?[\d.]+\)?\s")
+_OPENING = 14
+_MOST_SENTENCES = 20
 _TOPICS = ("payment", "duration", "liability", "law")
 
 
 def leaning(text: Text) -> int:
     """Above zero towards a change, and below it towards a contract."""
-    orders = sum(map(_orders_a_change, text.sentences[:80]))
+    # An amendment comes to the point, while a contract's later clauses speak of changes too.
+    opening = text.sentences[:_OPENING]
+    orders = sum(map(_orders_a_change, opening))
     towards_change = 2 * text.keeps_the_rest + min(orders, 2) + (not text.has_priced_table)
-    towards_change += 2 * any(map(_introduces_changes, text.sentences[:80]))
+    towards_change += 2 * introduces_changes(text)
     is_a_list = text.has_priced_table and not towards_change
-    return towards_change - founding_topics(text) - is_a_list - 2 * text.says("document.itself")
+    is_long = sum(sentence.endswith(".") for sentence in text.sentences) > _MOST_SENTENCES
+    return (
+        towards_change
+        - founding_topics(text)
+        - is_a_list
+        - is_long
+        - 2 * text.says("document.itself")
+    )
 
 
 def founding_topics(text: Text) -> int:
@@ -36,5 +47,7 @@ def _orders_a_change(sentence: str) -> bool:
     return is_change and not is_provision and any(map(str.isdigit, words))
 
 
-def _introduces_changes(sentence: str) -> bool:
-    return sentence.endswith(":") and says(sentence, "founding.superseded")
+def introduces_changes(text: Text) -> bool:
+    """ "These lines now read:"."""
+    leads = (sentence for sentence in text.sentences[:_OPENING] if sentence.endswith(":"))
+    return any(says(sentence, "founding.superseded") for sentence in leads)

@@ -18,7 +18,7 @@ def letter_kind(text: Text) -> tuple[Kind, str | None]:
     firm = [sentence for sentence in changes if not says(sentence, "letter.proposal")]
     if text.says("letter.countersigned") or _is_signed_by_both(text):
         return _countersigned(text, firm)
-    if text.says("letter.denial"):
+    if text.says("letter.denial") and not (firm and text.says("letter.right")):
         return "other", _NO_CHANGE
     if firm and text.says("document.agreed") and not text.says("letter.asking"):
         return "amendment", None

@@ -30,6 +30,7 @@ from specledger_interpreter.vocabulary import opens_with, says
 
 _MOST_DOUBTFUL_SENTENCES = 5
 _LONGEST_ENTRY = 50
+_MOST_WORDS_IN_A_TITLE = 7
 
 
 def read_contract(
@@ -206,8 +207,10 @@ class _Contract:
                 yield _question(reason, row.evidence, [_addition(row, shared)])
 
     def _section_of(self, table: PricedTable) -> dict[str, Any]:
-        title = table.caption.rpartition("\n")[2].rstrip(":.")
-        return {"section": title} if title and len(self.tables) > 1 else {}
+        title = table.caption.rpartition("\n")[2]
+        is_a_clause = title.endswith(".") and len(title.split()) > _MOST_WORDS_IN_A_TITLE
+        is_titled = title and len(self.tables) > 1 and not is_a_clause
+        return {"section": title.rstrip(":.")} if is_titled else {}
 
     def _shared_terms(self) -> dict[str, Any]:
         """Currency and tax, from the total and from the first clause on tax."""

@@ -6,6 +6,7 @@ from typing import Any
 
 from specledger_common.lines import LineValues
 from specledger_interpreter.tables.accounts import account_start
+from specledger_interpreter.tables.grid import Grid
 from specledger_interpreter.tables.lines import LineReader
 from specledger_interpreter.tables.types import PricedRow, PricedTable, TotalRow
 from specledger_interpreter.terms import billing_period_of
@@ -33,6 +34,19 @@ class Body:
         # The running sum of the lines, and what it was wherever a group of lines began.
         self.running = Decimal(0)
         self.starts: dict[Decimal, int] = {self.running: 0}
+
+    def is_carried_on_by(self, grid: Grid, first: int) -> bool:
+        """A table that is cut at a page break says so at the foot, or at the top of the rest."""
+        foot = [total.label for total in self.table.totals if total.after == len(self.table.rows)]
+        figures = (grid.figure(first, column) for column in self.money)
+        is_brought = any(figure and figure.value == self.running for figure in figures)
+        is_bare = len(grid.filled(first)) < len(self.roles)
+        return (is_brought and is_bare) or any(says(label, "row.carried") for label in foot)
+
+    def read_on(self, reader: LineReader, rows: list[int]) -> None:
+        """The rest of the table, which has the same columns."""
+        self.reader, self.grid = reader, reader.grid
+        self.read(rows)
 
     def read(self, rows: list[int]) -> None:
         account = self._account([row for row in rows if self.grid.filled(row)])
@@ -78,7 +92,9 @@ class Body:
             for column, text in enumerate(self.grid.text[row])
             if sum(map(str.isalpha, text[:20])) > 2 and not self.grid.figure(row, column)
         )
-        return self._own(row, "name") or next(words, "")
+        own = self._own(row, "name")
+        # "VAT | 20%" may put its rate in the column of names.
+        return next(words, own) if not own or (own.endswith("%") and len(own) < 7) else own
 
     def _is_priced(self, row: int) -> bool:
         return any(self.grid.figure(row, column) for column in self.telling)
@@ -208,11 +224,18 @@ class Body:
         if destination := self.reader.text(row, "destination"):
             name = f"{name} – {destination}"
         line = self.reader.line(row, name or self._name_above(), self.section)
+        self._carry_section_down(line)
         if self.table.rows and _is_component(line.values, self.table.rows[-1].values):
             return
         line.problem = line.problem or self._oddity(row, name, line)
         self.table.rows.append(line)
         self.running += amount_of(line.values)
+
+    def _carry_section_down(self, line: PricedRow) -> None:
+        """A site may be named only in the first row of its group."""
+        if "section" in self.roles and self.table.rows and line.values.section is None:
+            section = self.table.rows[-1].values.section
+            line.values = line.values.model_copy(update={"section": section})
 
     def _name_above(self) -> str:
         return (self.table.rows[-1].values.name if self.table.rows else None) or "?"

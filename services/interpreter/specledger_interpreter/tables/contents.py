@@ -153,7 +153,7 @@ def is_a_total(grid: Grid, row: int) -> bool:
 
 def _sample(grid: Grid, body: list[int], any_row: bool) -> list[int]:
     """Rows that look like lines: some figure past the first column, and no word of a total."""
-    sample = []
+    sample: list[int] = []
     for row in body:
         texts = grid.filled(row)
         if len(texts) < 2 or not (

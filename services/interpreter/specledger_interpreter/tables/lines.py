@@ -43,7 +43,7 @@ class LineReader:
         self, grid: Grid, part: Part, layout: Layout, block: int, caption: str, day_first: bool
     ) -> None:
         self.grid, self.layout, self.roles = grid, layout, layout.roles
-        self.block, self.day_first = block, day_first
+        self.part, self.block, self.day_first = part, block, day_first
         self.heading = {role: part.headings[at].text for role, at in self.roles.items()}
         self.headings = part.headings
         olds = (part.headings[column].kind for column in layout.before.values())

@@ -46,6 +46,7 @@ class _Reader:
         self.blocks, self.habits, self.roles = document.blocks, habits, roles
         self.tables: list[PricedTable] = []
         self.last: Part | None = None
+        self.bodies: dict[int, Body] = {}
 
     def read(self, at: int, block: Table) -> None:
         upright = turned(block)
@@ -54,6 +55,8 @@ class _Reader:
         for part in split_parts(grid) if grid.width > 1 else ():
             if not part.has_headings and self.last and self._continues(at, grid):
                 part.headings = self.last.headings
+            if self._read_on(at, grid, part):
+                continue
             if table := self._priced(
                 at, grid, part, [*titles, part.title] if part.title else titles
             ):
@@ -61,6 +64,30 @@ class _Reader:
                     cite_whole(table, block)
                 self.tables.append(table)
                 self.last = part
+
+    def _read_on(self, at: int, grid: Grid, part: Part) -> bool:
+        """Adds the rows to the table above, if a page break cut them off from it."""
+        whole = next((table for table in self.tables[::-1] if table.rows), None)
+        body = self.bodies.get(id(whole))
+        if whole is None or body is None or not (part.body and self._continues(at, grid)):
+            return False
+        if body.grid.width != grid.width:
+            return False
+        kinds = [[heading.kind for heading in each.headings] for each in (part, body.reader.part)]
+        is_alike = sum(a != b for a, b in zip(*kinds, strict=True)) <= grid.width // 3
+        if whole.unclear or not is_alike or not body.is_carried_on_by(grid, part.body[0]):
+            return False
+        part = replace(body.reader.part, body=part.body)
+        layout, day_first = body.reader.layout, self.habits.day_first
+        body.read_on(LineReader(grid, part, layout, at, whole.caption, day_first), part.body)
+        whole.problem = None
+        check_totals(whole, [table for table in self.tables if table is not whole])
+        if grid.origin != "text":
+            flag_unconfirmed(whole)
+        _complete_flat_fees(whole, layout, part)
+        # An empty table stands for the block, so that it is not read as prose.
+        self.tables.append(replace(self._empty(at, grid, part, []), aside="repeat"))
+        return True
 
     def _titles(self, at: int) -> Iterator[str]:
         for block in reversed(self.blocks[max(0, at - _TITLES) : at]):
@@ -145,7 +172,8 @@ class _Reader:
 
     def _fill(self, table: PricedTable, grid: Grid, part: Part, layout: Layout) -> None:
         reader = LineReader(grid, part, layout, table.block, table.caption, self.habits.day_first)
-        Body(reader, table).read(part.body)
+        body = self.bodies[id(table)] = Body(reader, table)
+        body.read(part.body)
         table.problem, table.unclear = layout.doubt, layout.doubt is not None
         check_totals(table, self.tables)
         if table.problem and not layout.doubt:
