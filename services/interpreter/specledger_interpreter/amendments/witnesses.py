@@ -50,11 +50,15 @@ def single_out(chosen: list[Witness], others: list[Witness], *, takes_several: b
     return (
         all(one.name and (one.exact or all(_beats(one, o) for o in others)) for one in chosen)
         and all(_stands_beside(*pair, takes_several) for pair in permutations(chosen, 2))
-        and not any(
-            other.name - taken and (other.exact or other.share >= min(weakest, 0.5))
-            for other in others
-        )
+        and not any(_is_left_out(other, taken, weakest, takes_several) for other in others)
     )
+
+
+def _is_left_out(other: Witness, taken: frozenset[int], weakest: float, several: bool) -> bool:
+    """It has words that no chosen line has, and too many for them to be there by chance."""
+    own = other.name - taken
+    is_named = other.exact or len(own) > 1 or other.share >= min(weakest, 0.5)
+    return bool(own) and (is_named or several)
 
 
 def are_a_section(chosen: list[Witness], others: list[Witness]) -> bool:
