@@ -59,11 +59,11 @@ def test_the_right_answer_is_applied_and_its_near_miss_is_asked_about(text, expe
 
 def test_an_answer_may_not_leave_out_a_line_that_is_named_by_a_part_of_its_name():
     lines = make_lines(
-        "1 | | Fence post, treated oak, 2 m, pointed end | each | 40 | 9.00",
+        "1 | | Fence column, treated oak, 2 m, pointed end | each | 40 | 9.00",
         "2 | | Gate hinge, heavy | each | 40 | 4.00",
         "3 | | Wire mesh | roll | 5 | 60.00",
     )
-    text = "We omit item 3, and bump both the 2 m posts and the gate hinges to 48."
+    text = "We omit item 3, and bump both the 2 m columns and the gate hinges to 48."
     hinges = {"action": "set", "lines": ["LB"], "field": "qty", "amount": 48}
     answer = changes({"action": "delete", "lines": ["LC"]}, hinges)
     assert questions(read(text, lines, ask=asking(lambda _: answer)))

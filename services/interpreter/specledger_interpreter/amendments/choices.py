@@ -32,6 +32,7 @@ def are_named(sentence: Sentence, facts: Facts, chosen: list[Witness], seen: lis
         and all(_is_more_than_a_word(one, facts) for one in chosen)
         and (several or _stand_apart(chosen, facts))
         and not (several and len(chosen) == 1)
+        and all(_are_a_pair(at, chosen) for at in facts.statement.where("both"))
         and (several or all(_are_listed(change, chosen, facts) for change in sentence.changes))
         and not any(_has_a_stranger(one, facts, sentence) for one in unanchored)
         and _are_in_order(sentence, facts, chosen)
@@ -51,6 +52,11 @@ def _speaks_of_several(statement: Statement) -> bool:
         token.has("all") and (not token.has("each") or after.has("of"))
         for token, after in pairwise(statement.tokens)
     )
+
+
+def _are_a_pair(both: int, chosen: list[Witness]) -> bool:
+    """Two chosen lines follow the word "both", unless it looks back at them."""
+    return sum(max(one.words) > both for one in chosen) != 1
 
 
 def _stand_apart(chosen: list[Witness], facts: Facts) -> bool:
