@@ -20,6 +20,7 @@ from specledger_interpreter.amendments.names import (
 from specledger_interpreter.amendments.new_lines import line_values
 from specledger_interpreter.amendments.noun_phrases import is_a_name
 from specledger_interpreter.amendments.targets import Target
+from specledger_interpreter.amendments.tokens import tokenize
 from specledger_interpreter.amendments.verifier import verify
 from specledger_interpreter.lemmas import analyse
 
@@ -79,8 +80,7 @@ def read_new_name(facts: Facts, vacated: Line | None) -> Finding | None:
         is_aside = any(token.has("topic") for token in statement.passage.tokens)
         return Finding() if is_aside else None
     if statement.has("add", "put", "extra", "again", "replace", "instead") or not former:
-        stands_in = vacated if statement.has("replace", "instead") else None
-        return _unsure_of(name, _addition(facts, name.text, stands_in))
+        return _unsure_of(name, _addition_or_swap(facts, name, vacated))
     return None
 
 
@@ -90,7 +90,9 @@ def _is_instead_of_a_thing(facts: Facts) -> bool:
     places = facts.statement.where("instead")
     if not places:
         return facts.statement.has("instead")
-    return not any(0 < old - places[-1] <= 2 for old in olds)
+    after = facts.statement.passage.tokens[places[-1] + 1 : places[-1] + 4]
+    is_of_a_figure = any(t.has(*FIELDS) for t in after) and not any(t.has("name") for t in after)
+    return not is_of_a_figure and not any(0 < old - places[-1] <= 2 for old in olds)
 
 
 def _adds_to_a_clause(facts: Facts) -> bool:
@@ -209,6 +211,7 @@ def _unsure_of(name: Name, finding: Finding) -> Finding:
     is_likely = analyse(name.text.split()[0]).nominative and not (
         name.first == name.last and any(getattr(step, "lines", None) for step in finding.steps)
     )
+    is_likely = is_likely and not any(token.has(*FIELDS) for token in tokenize(name.text))
     return replace(finding, doubt=reason, problem=None if is_likely else reason, unfamiliar=True)
 
 
@@ -248,6 +251,14 @@ def _addition(facts: Facts, name: str, vacated: Line | None) -> Finding:
     beside = facts.statement.has("row") and facts.statement.has("add") and values.number is not None
     finding = verify([Change(kind="add", values=values, beside_namesake=beside)], facts)
     model = neighbour(values.section, facts.index)
+    is_counted = any(value.kind in ("count", "bare") for value in facts.values) or vacated
+    if (
+        not is_counted
+        and any(v.each and not v.period for v in facts.figures)
+        and values.qty == 1
+        and _has_a_stray_number(facts)
+    ):
+        finding.doubt = finding.doubt or f"It gives no quantity for “{name}”."
     if (
         model
         and model.periods
@@ -271,6 +282,8 @@ def _succession(facts: Facts, name: Name, former: list[Target]) -> Finding:
     )
     # "Слова ... заменить словами ..., цифры ... цифрами ..." edits one row.
     is_edited = statement.has("wording") and all(v.role in ("old", "to") for v in facts.figures)
+    if is_renaming and priced and statement.has("extra", "add", "put") and not is_edited:
+        return Finding(problem=f"It does not say that “{name.text}” is a new line.")
     if is_renaming and (
         is_edited or not (priced and statement.has("replace", "instead", "restate"))
     ):
@@ -303,3 +316,28 @@ def _reworded(line: Line, name: Name, facts: Facts) -> str:
     part = others[-1] if others and facts.statement.has("replace", "instead") else None
     is_part = part and part in line.name and part != line.name and not name.text[0].isupper()
     return line.name.replace(part, name.text, 1) if part and is_part else name.text
+
+
+def _addition_or_swap(facts: Facts, name: Name, vacated: Line | None) -> Finding:
+    """What comes "in its place" takes that of a line just struck out, or named in the reason."""
+    statement = facts.statement
+    if not statement.has("replace", "instead"):
+        return _addition(facts, name.text, None)
+    asides = [m for m in statement.passage.mentions if m.aside and m.last < name.first]
+    lines = facts.index.live(h for mention in asides for h in mention.lines)
+    if vacated or not lines:
+        return _addition(facts, name.text, vacated)
+    mention = asides[0]
+    words = statement.passage.words(mention.first, mention.last)
+    former = Target(words, mention.first, mention.last, lines, [], strength=len(mention.hits))
+    former.doubt = None if mention.whole else f"It is not clear that “{words}” names a line."
+    facts = replace(facts, targets=replace(facts.targets, named=[former]))
+    return _succession(facts, name, [former])
+
+
+def _has_a_stray_number(facts: Facts) -> bool:
+    """It was taken for a label, and may be the count."""
+    return any(
+        (token.kind == "label" and not token.quote) or (token.labels and token.has("spec"))
+        for token in facts.statement.tokens
+    )

@@ -15,11 +15,14 @@ from specledger_interpreter.amendments.topics import (
     stands_apart,
 )
 from specledger_interpreter.amendments.values import Value
+from specledger_interpreter.lemmas import is_plural
 
 
 def read_aside(facts: Facts) -> Finding | None:
     """None where the statement may change a line."""
     statement = facts.statement
+    if _did_not_happen(facts):
+        return Finding()
     if _is_hypothetical(facts):
         priced = (
             facts.figures
@@ -266,7 +269,9 @@ def _kept(facts: Facts) -> Finding | None:
         faint = [mention for mention in statement.mentions if mention.faint]
         finding.spared |= {h for m in faint if len(m.lines) == 1 for h in m.lines}
     if unclear := [
-        target for target in facts.targets.named if len(target.lines) > 1 and not target.every
+        target
+        for target in facts.targets.named
+        if len(target.lines) > 1 and not (target.every or is_plural(target.words.split()[-1]))
     ]:
         finding.unclear_exception = unclear[0].words
     if statement.has("price", "cost") and not lines:
@@ -297,3 +302,19 @@ def _kept(facts: Facts) -> Finding | None:
     elif not lines and statement.has("total") and (claim := claim_of(facts, kept=True)):
         finding.options = [Option(claims=[claim])]
     return finding
+
+
+def _did_not_happen(facts: Facts) -> bool:
+    """ "Would have risen to", "выросла бы до", and a proposal that is turned down."""
+    statement, tokens = facts.statement, facts.statement.passage.tokens
+    if statement.has("now", "so", "instead", "void", "from_start"):
+        return False
+    is_unreal = any(tokens[at - 1].text not in ("хотя", "если") for at in statement.where("unreal"))
+    moves = statement.where("up", "down")
+    is_refused = any(
+        tokens[at].has("intent", "paper") and not tokens[at].has("refusal")
+        for refusal in statement.where("refusal")
+        for at in range(refusal, min(moves, default=0))
+    )
+    is_once = len(facts.figures) < 3 and len(statement.where(*ACTIONS, "is")) < 3
+    return (is_unreal or "unreal" in statement.inherited or is_refused) and is_once

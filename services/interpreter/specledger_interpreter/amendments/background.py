@@ -8,6 +8,7 @@ from specledger_interpreter.amendments.findings import Facts, Finding
 
 def settle_background(facts: list[Facts], findings: list[Finding]) -> None:
     """Empties each open finding that a settled one in its own sentence accounts for."""
+    _doubt_half_a_transfer(facts, findings)
     first = next((at for at, found in enumerate(findings) if found.steps and not found.is_open), 0)
     for at in range(first):
         is_earlier = any(
@@ -109,3 +110,18 @@ def _strikes_the_same(deleted: set[str], finding: Finding) -> bool:
     steps = [step for option in finding.options for step in option.steps]
     is_one = len(steps) == 1 and _is_a_deletion(steps[0]) and not finding.problem
     return is_one and len(deleted) > 1 and set(getattr(steps[0], "lines", ())) == deleted
+
+
+def _doubt_half_a_transfer(facts: list[Facts], findings: list[Finding]) -> None:
+    """In "80 hours come off A and go to B", B cannot be left as it was."""
+    for at, later in enumerate(facts[1:], 1):
+        falls = [s for s in findings[at - 1].steps if isinstance(s, Change) and s.kind == "move"]
+        statement = later.statement
+        is_joined = statement.opening == "comma" and statement.tokens[0].has("and")
+        if not (falls and is_joined) or findings[at].steps or statement.keeps:
+            continue
+        if other := [m for m in statement.mentions if m.lines.isdisjoint(falls[0].lines)]:
+            words = statement.passage.words(other[0].first, other[0].last)
+            findings[at].doubt = findings[at].doubt or (
+                f"It also names “{words}”, and it is not clear what happens to that line."
+            )

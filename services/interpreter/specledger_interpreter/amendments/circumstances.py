@@ -57,6 +57,8 @@ def _occasion(facts: Facts) -> str | None:
     """ "When the wing opens", "при самовывозе"; but not "при той же цене"."""
     statement, tokens = facts.statement, facts.statement.passage.tokens
     for at in statement.where("when"):
+        if any(target.first < at < target.last for target in facts.targets.named):
+            continue
         after = next((t for t in tokens[at + 1 : at + 4] if not t.has("determiner", "when")), None)
         if (
             after
@@ -103,7 +105,10 @@ def _qualifier(facts: Facts) -> str | None:
         )
         if (
             is_unread
-            and not token.is_site
+            and not (
+                token.is_site
+                or (token.has("site") and tokens[at + 1 :][0:1] and tokens[at + 1].is_site)
+            )
             and at not in units
             and key_of(token.text) not in known
             and _qualifies(tokens, at, prices=prices)
@@ -118,11 +123,16 @@ def _qualifies(tokens: list[Token], at: int, *, prices: bool) -> bool:
         return False
     before = [t for t in tokens[max(at - 2, 0) : at] if not t.has("determiner")][-1:]
     is_a_ground = any(
-        t.text.lower() in ("учетом", "учётом", "цене") for t in tokens[max(at - 3, 0) : at]
+        t.text.lower() in ("учетом", "учётом", "цене", "согласно")
+        for t in tokens[max(at - 3, 0) : at]
     )
     if token.has("generic") or is_a_ground:
         return False
     if prices and any(t.has(*_PREPOSITIONS) for t in before):
+        return True
+    is_charged = at > 0 and tokens[at - 1].text in ("charge", "charges", "bill", "pay", "pays")
+    if prices and is_charged and any(t.figure for t in tokens[at + 1 : at + 2]):
+        # "Will charge parents $5.00".
         return True
     is_verb = token.text.isascii() and token.text.endswith("s")
     follows = token.text.isascii() and at > 0 and tokens[at - 1].has("name")

@@ -41,6 +41,8 @@ _INTRODUCES = (
     "except",
     "put",
     "extra",
+    "regarding",
+    "place",
 )
 _LONG_CELL = 60
 
@@ -270,6 +272,8 @@ def _is_item(piece: Clause, clause: Clause, lead: Clause, so_far: Clause) -> boo
         return True
     if _BULLET.match(so_far.evidence.quote[len(lead.evidence.quote) :]) and piece.text[0].isupper():
         return False
+    if clause.number and lead.number is None:
+        return clause.text[0].islower()
     if clause.number:
         return lead.number is not None and clause.number.startswith(f"{lead.number}.")
     return so_far.evidence.quote.endswith((":", ";", ",", "; and")) or bool(

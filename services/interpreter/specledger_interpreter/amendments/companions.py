@@ -2,6 +2,7 @@
 
 import re
 
+from specledger_common.lines import Line
 from specledger_interpreter.amendments.findings import Facts
 from specledger_interpreter.amendments.index import key_of, keys_of
 from specledger_interpreter.amendments.targets import Target
@@ -32,7 +33,9 @@ def _joined(beside: list[Token]) -> list[Token]:
 
 def _before(beside: list[Token]) -> Token | None:
     words = _joined(beside)
-    is_parted = any(token.text == "," for token in beside) and beside[0].text.isascii()
+    is_parted = any(token.text == "," for token in beside) and (
+        beside[0].text.isascii() or any(analyse(token.text).part == "verb" for token in beside)
+    )
     return words[0] if words and words[0].is_content and not is_parted else None
 
 
@@ -66,3 +69,13 @@ def names_its_purpose(target: Target, facts: Facts) -> bool:
     is_counted = any(value.at + 1 == target.first for value in facts.figures)
     heads = " ".join([own[0], line.unit or "", *(part.partition("/")[2] for part in own[1:])])
     return len(own) > 1 and target.strength == 1 and is_counted and key not in keys_of(heads)
+
+
+def missing_twin(facts: Facts, changed: list[Line]) -> str | None:
+    """It speaks of "both kinds", and only one line changes."""
+    tokens = facts.statement.passage.tokens
+    pairs = (tokens[at + 1 : at + 2] for at in facts.statement.where("both"))
+    is_of_two = any(token.has("goods", "kind", "row") for after in pairs for token in after)
+    if not is_of_two or len(changed) != 1:
+        return None
+    return f"It may mean every line, or only “{changed[0].name}”."

@@ -22,12 +22,17 @@ def _declined_head(words: list[str], case: str) -> list[str] | None:
     """The noun and the adjectives that agree with it, if all of them stand in this case."""
     head: list[str] = []
     has_its_noun = False
+    nouns = (form for word in words if (form := _nominative(word.rstrip(","), case, ("NOUN",))))
+    # "Кинологического" is masculine or neuter, as its noun is.
+    gender = next((noun.tag.gender for noun in nouns if noun.tag.number == "sing"), None)
     for word in words:
         bare = word.rstrip(",")
         kinds = _ADJECTIVES if has_its_noun else ("NOUN", *_ADJECTIVES)
         form = _nominative(bare, case, kinds)
         if form is None:
             break
+        if gender and form.tag.POS != "NOUN" and form.tag.number == "sing":
+            form = form.inflect({gender}) or form
         head.append(word if case == "nomn" else form.word + word[len(bare) :])
         has_its_noun = has_its_noun or form.tag.POS == "NOUN"
         # An adjective after a genitive noun may belong to the next noun.

@@ -27,7 +27,7 @@ def link(first: Value, second: Value, statement: Statement) -> None:
     if _is_substitution(first, second, between):
         first.role, second.role = "old", "to"
     if first.role == "old" and len(between) <= 6 and between and between[-1].has("onto"):
-        second.role = "to"
+        second.role = "by" if any(token.has("up", "down") for token in between[-2:]) else "to"
     if (
         first.role in ("by", "either")
         and second.role == "old"

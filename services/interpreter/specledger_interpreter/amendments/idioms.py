@@ -92,6 +92,20 @@ def _comparisons(tokens: list[Token]) -> None:
             )
             way = "up" if token.text.lower() in ("плюс", "plus") else "down"
             token.cues = frozenset({way, "by"} if is_a_step else {"plain"})
+        if token.text in ("leave", "leaves") and after.text == "the":
+            is_a_list = any(t.has("spec", "contract", "qty") for t in tokens[at + 2 : at + 4])
+            token.cues = frozenset({"delete"}) if is_a_list else token.cues
+        if token.text == "longer" and after.has("frequency", "weekday"):
+            # "Quarterly, and no longer monthly".
+            tokens[at - 1].cues = token.cues = frozenset({"plain"})
+        if token.has("credit") and token.text.startswith("deduct") and after.figure:
+            if any(t.has("price") for t in tokens[at : at + 6]):
+                token.cues = frozenset({"down", "by"})
+        if token.has("topic") and after.has("unit:piece") and not token.has("mishap"):
+            # "E-signature seats".
+            token.cues = frozenset() if token.text.isascii() else token.cues
+        if token.text in ("scheduled", "contracted") and after.figure:
+            token.cues = frozenset({"old"})
         if token.has("twice"):
             token.kind, token.figure = "figure", replace(_TWO, spelled=True)
 
@@ -237,7 +251,7 @@ def _same_number(tokens: list[Token]) -> None:
         is_same = token.has("same") and (tokens[at + 1].has("number") or token.text == "столько")
         if last and is_same and any(t.has("to", "by") for t in tokens[max(at - 2, 0) : at]):
             token.kind, token.figure, token.cues = "figure", last, frozenset()
-            tokens[at + 1].cues = frozenset({"unit", "unit:piece"})
+            tokens[at + 1].cues = frozenset({"name"})
 
 
 def _one_and_a_half(tokens: list[Token]) -> None:

@@ -1,6 +1,6 @@
-"""A line's long name, printed letter for letter, whatever its figures and small words may mean."""
+"""A line's name, printed in full, whatever its figures and small words may mean."""
 
-from specledger_interpreter.amendments.index import LineIndex
+from specledger_interpreter.amendments.index import LineIndex, atoms_of, key_of
 from specledger_interpreter.amendments.mention import Mention
 from specledger_interpreter.amendments.tokens import Token
 
@@ -38,3 +38,18 @@ def _span_of(name: str, text: str, tokens: list[Token], mention: Mention) -> lis
         for t in beside
     )
     return [] if is_longer else hits
+
+
+def plain_names(tokens: list[Token], index: LineIndex, taken: set[int]) -> list[Mention]:
+    """Whole names such as "Договорная работа", no word of which would name a line alone."""
+    if len(index.lines) > _MOST_LINES:
+        return []
+    said = [key_of(token.text) if token.kind == "word" else "" for token in tokens]
+    found: dict[tuple[int, ...], set[str]] = {}
+    for line in index.lines.values():
+        name = [key_of(atom) for atom in atoms_of(line.name)]
+        for at in range(len(said)) if len(name) > 1 else ():
+            hits = tuple(range(at, at + len(name)))
+            if said[at] == name[0] and said[at : hits[-1] + 1] == name and taken.isdisjoint(hits):
+                found.setdefault(hits, set()).add(line.name_hash)
+    return [Mention(list(hits), lines, whole=True, head=lines) for hits, lines in found.items()]

@@ -1,7 +1,7 @@
 """Which lines a clause names: by the words of a name, by article code, or by row number."""
 
 import re
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from specledger_common.folding import fold_number
 from specledger_interpreter.amendments.headings import cited_section
@@ -22,7 +22,7 @@ from specledger_interpreter.amendments.kinship import (
     measure_in_a_word,
     shares_a_root,
 )
-from specledger_interpreter.amendments.literals import with_literal_names
+from specledger_interpreter.amendments.literals import plain_names, with_literal_names
 from specledger_interpreter.amendments.mention import NEVER, Mention
 from specledger_interpreter.amendments.strangers import judge
 from specledger_interpreter.amendments.tokens import Token, starts_sentence
@@ -57,9 +57,15 @@ _VERBS = (
 )
 _CODE = re.compile(r"\w[\w./-]*\w")
 _DIMENSIONS = ("диаметром", "диаметра", "размером", "размера", "сечением", "size", "gauge")
+_STREETS = ("Road", "Street", "Avenue", "Lane", "Way", "Drive")
 _LONGEST_GAP = 3
 _MOST_AKIN = 60
-_ROMAN = {"1": "I", "2": "II", "3": "III", "4": "IV"}
+_ORDINALS = {
+    "1": ("1", "I", "первый", "first"),
+    "2": ("2", "II", "второй", "second"),
+    "3": ("3", "III", "третий", "third"),
+    "4": ("4", "IV", "четвертый", "fourth"),
+}
 
 
 def find_mentions(tokens: list[Token], text: str, index: LineIndex) -> list[Mention]:
@@ -70,6 +76,7 @@ def find_mentions(tokens: list[Token], text: str, index: LineIndex) -> list[Ment
     for mention in named:
         judge(mention, tokens, index)
     named = with_literal_names(named, tokens, text, index)
+    named += plain_names(tokens, index, taken.union(*(mention.hits for mention in named)))
     if glosses := _glossing_rows(named, tokens, index):
         exact += glosses
         rows = {name_hash for gloss in glosses for name_hash in gloss.lines}
@@ -104,7 +111,11 @@ def _is_a_title(mention: Mention, tokens: list[Token]) -> bool:
     first = tokens[mention.first]
     if first.text.isascii():
         after = tokens[mention.last + 1 : mention.last + 2]
-        return first.text.istitle() and any(t.has("contract") and t.text.istitle() for t in after)
+        is_numbered = mention.first > 0 and tokens[mention.first - 1].kind == "label"
+        if is_numbered and len(mention.hits) == 1 and any(t.text in _STREETS for t in after):
+            return True
+        rest = takewhile(lambda t: t.text.istitle(), tokens[mention.last + 1 : mention.last + 3])
+        return first.text.istitle() and any(t.has("contract") for t in rest)
     is_before_it = any(t.has("contract") for t in tokens[mention.last + 1 : mention.last + 2])
     if is_before_it and len(mention.hits) == 1 and analyse(first.text).part == "adjective":
         return True
@@ -173,6 +184,12 @@ def _by_row(tokens: list[Token], index: LineIndex) -> list[Mention]:
             any(t.has("delete") for t in tokens[max(at - 3, 0) : at + 4])
             or not any(t.has("add", "again", "put") or t.quote for t in tokens)
         )
+    ]
+    last += [
+        Mention([at, at + 1, at + 2], {line.name_hash}, exact=True, label=line.number or "last")
+        for at, token in enumerate(tokens[:-2])
+        if token.has("last") and tokens[at + 2].has("row") and (count := tokens[at + 1].figure)
+        for line in index.live()[-int(count.value) :]
     ]
     return last + [
         Mention([at], _rows_of(token, label, tokens, index), exact=True, label=label)
@@ -272,7 +289,9 @@ class _Finder:
                 mention.lines, gap = lines, 0
                 mention.hits = sorted([*mention.hits, at])
                 self.taken.add(at)
-            elif token.has("and", "to", "all", *_VERBS) or token.kind in (
+            elif token.has("qty", "price") and self.tokens[at - 1].text == ",":
+                break
+            elif token.has("and", "to", "all", "except", *_VERBS) or token.kind in (
                 "figure",
                 "reference",
                 "date",
@@ -349,11 +368,13 @@ class _Finder:
         keys = [measure_key(own[0], own[1])] if len(own) > 1 and own[0][0].isdigit() else []
         if token.figure and token.figure.percent:
             return keys
-        if (ordinal := token.variant("ordinal") or "") in _ROMAN and at + 1 < len(self.tokens):
-            # "Во втором полугодии" is "II полугодие".
-            keys += [
-                pair_key(form, self.tokens[at + 1].text) for form in (ordinal, _ROMAN[ordinal])
-            ]
+        forms = _ORDINALS.get(token.variant("ordinal") or token.text, ())
+        for word in self.tokens[at + 1 : at + 2] if forms else ():
+            # "Во втором полугодии" is "II полугодие", and "the second day" is "day 2".
+            keys += [pair_key(form, word.text) for form in forms]
+            keys += [pair_key(word.text, forms[0])] if token.has("ordinal") else []
+        if at and self.tokens[at - 1].has("code"):
+            keys += [pair_key(word, own[0]) for word in ("арт", "артикул", "art", "ref")]
         for side in (place - 1, place + 1):
             other = self.tokens[self.spoken[side]] if 0 <= side < len(self.spoken) else None
             if (

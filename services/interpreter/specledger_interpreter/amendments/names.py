@@ -83,6 +83,7 @@ def is_known(name: Name, facts: Facts) -> bool:
         and all(
             (len(tokens[at].text) < 3 and tokens[at].kind == "word")
             or (is_a_list and tokens[at].has("and"))
+            or (tokens[at].has("generic") and not tokens[at].quote)
             for at in own
         )
     )
@@ -168,6 +169,11 @@ def unquoted_name(facts: Facts, after: int = -1) -> Name | None:
 def _is_no_thing(tokens: list[Token], first: int, last: int) -> bool:
     """A party or a defined term: "the Association", "the Second Party", "the Hire Charges"."""
     words = tokens[first : last + 1]
+    if tokens[first - 1].has("at") and any(t.has("price") for t in tokens[first : last + 2]):
+        # "At Bid Form prices".
+        return True
+    if tokens[first - 1].text == "per" or tokens[first - 1].text == "By":
+        return True
     if all(t.has("tax", "net", "gross") for t in words) or any(t.has("company") for t in words):
         return True
     if tokens[first - 1].text.lower() != "the" or not all(t.text.istitle() for t in words):

@@ -56,6 +56,10 @@ def _denies_a_name_or_consent(tokens: list[Token], at: int) -> bool:
     """ "But not the desks", "is not accepted"."""
     words = [t for t in tokens[at + 1 : at + 3] if not t.has("determiner") and t.text != "be"]
     is_plain_not = tokens[at].text.lower() in ("not", "не")
+    is_of_all = any(t.has("all", "others", "goods") for t in tokens[max(at - 3, 0) : at])
+    if is_plain_not and is_of_all and any(t.has("name") for t in _phrase_after(tokens, at + 1, 3)):
+        # "Everything not labelled organic".
+        return not any(t.has(*ACTIONS, "supply", "keep") for t in tokens[at + 1 : at + 3])
     return is_plain_not and bool(words) and words[0].has("name", "assent")
 
 

@@ -8,6 +8,8 @@ from specledger_interpreter.amendments.tokens import QUOTES, Token, tokenize
 from specledger_interpreter.lemmas import analyse, cases_of
 
 _LONGEST = 18
+# They join a name to its figures.
+_LINKS = ("priced", "estimated", "charged", "allowed", "billed", "valued", "rated", "payable")
 _PREPOSITIONS = ("in", "by", "at", "from", "to", "unto", "fronting", "among", "each", "instead")
 # No name has these words in it.
 _FOREIGN = (
@@ -30,8 +32,13 @@ def is_a_name(text: str) -> bool:
     """ "НДС не облагается" and "Цена Контракта составляет" are sentences, and name nothing."""
     tokens = [token for token in tokenize(text) if token.kind == "word"]
     is_a_sentence = any(_is_a_verb(token) and token.cues for token in tokens)
+    is_run_on = bool(tokens) and (
+        tokens[-1].text.lower() in _LINKS
+        or (tokens[-1].has("put", "add") and tokens[-1].text.endswith("s") and len(tokens) == 2)
+    )
     return not (
         is_a_sentence
+        or is_run_on
         or any(token.has("tax", "total") and not text.isascii() for token in tokens[:1])
     )
 
@@ -58,6 +65,12 @@ def english_after(tokens: list[Token], text: str, count: int, price: int) -> Phr
     first = count + 1
     is_counted_in = any(token.has("of") for token in tokens[first + 1 : first + 2])
     first += 2 * is_counted_in
+    if (
+        any(t.text in _LINKS for t in tokens[first + 1 : first + 2])
+        and tokens[first].text.islower()
+    ):
+        # "250 attendances priced at".
+        return None
     while first < price and _is_a_lead(tokens[first]):
         first += 1
     last = first
@@ -75,6 +88,8 @@ def english_before(tokens: list[Token], text: str, start: int, figures: int) -> 
     first = last
     while first > start and not _opens_an_english_name(tokens, first):
         first -= 1
+    if first and tokens[first - 1].figure and tokens[first].text.islower():
+        return None
     is_opened = first > start and _opens_an_english_name(tokens, first)
     is_listed = first == start and not any(t.has(*_FOREIGN) for t in tokens[start : last + 1])
     return _phrase(tokens, text, first, last) if is_opened or is_listed else None
@@ -90,7 +105,8 @@ def _ends_an_english_name(tokens: list[Token], at: int) -> bool:
     if token.text == ",":
         return not (tokens[at + 1].figure and tokens[at + 2].has("unit"))
     is_a_word = token.has("at", "for", "opener", "modal", "is", "from", "to", "sum", "and")
-    return token.text in ";:" or (is_a_word and token.text != "x")
+    is_a_word = is_a_word or token.has("extra")
+    return token.text in (";", ":", *_LINKS) or (is_a_word and token.text != "x")
 
 
 def _opens_an_english_name(tokens: list[Token], at: int) -> bool:
@@ -110,6 +126,7 @@ def _last_word(tokens: list[Token], start: int, figures: int) -> int:
         (tokens[last].kind == "mark" and tokens[last].text not in ")+")
         or tokens[last].has(*_BEFORE_FIGURES)
         or (tokens[last].has("unit") and tokens[last - 1].text in ",|—–")
+        or tokens[last].text in _LINKS
         or (tokens[last].has("plain", "intent", "is") and analyse(tokens[last].text).part != "verb")
     ):
         last -= 1

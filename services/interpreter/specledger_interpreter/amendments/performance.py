@@ -4,10 +4,12 @@ import re
 
 from specledger_interpreter.amendments.cues import ACTIONS
 from specledger_interpreter.amendments.findings import Facts
+from specledger_interpreter.amendments.index import atoms_of, key_of
 from specledger_interpreter.amendments.support import units_of
 from specledger_interpreter.amendments.value import TIME_UNITS, Value
 
 _CLOCK = re.compile(r"\b\d\d?:\d\d\b|\b\d\d? ?[ap]\.?m\b|\bnoon\b|\bдо \d\d? часов")
+_PROPERTIES = ("power", "second", "degree", "minute")
 _SIGNS_OF_CHANGE = (
     *(action for action in ACTIONS if action not in ("set", "replace")),
     "price", "cost", "sum", "total", "extra", "back", "only", "spec", "row",
@@ -18,6 +20,8 @@ def sets_terms(facts: Facts) -> bool:
     """It has a deadline, a limit or a measure, and no figure or word that fits a line's own."""
     statement = facts.statement
     if _moves_a_period(facts) or _edits_a_clause(facts) or _swaps_a_detail(facts):
+        return True
+    if _moves_a_property(facts):
         return True
     if statement.has(*_SIGNS_OF_CHANGE) or not all(_is_foreign(v, facts) for v in facts.figures):
         return False
@@ -83,6 +87,11 @@ def _is_foreign(value: Value, facts: Facts) -> bool:
     is_bounded = any(token.has("limit", "threshold") for token in before)
     # "По 500 экз." is so many to a pack.
     is_shared_out = value.kind == "count" and [t.text for t in before[-1:]] == ["по"]
+    is_in_another_unit = all(
+        units_of(x.unit) - {"piece"} and value.unit not in units_of(x.unit) for x in lines
+    )
+    if is_shared_out and lines and is_in_another_unit and any(t.has("unit:pack") for t in before):
+        return True
     if is_bounded or is_shared_out:
         return (
             bool(lines)
@@ -104,3 +113,25 @@ def _is_a_measure(value: Value, facts: Facts) -> bool:
             for line in lines
         )
     )
+
+
+def _moves_a_property(facts: Facts) -> bool:
+    """Its seconds, amps or percentage are what the thing is like, and are not in its name."""
+    statement, lines, figures = facts.statement, facts.targets.lines[:5], facts.figures
+    if not lines or not figures or statement.has("delete", "void", "end", "add", "rename", "tax"):
+        return False
+    if statement.has("price", "cost", "sum", "qty", "discount") and not statement.has(
+        "without", "keep"
+    ):
+        return False
+    own = {key_of(atom) for line in lines for atom in atoms_of(line.name)}
+    units = frozenset[str]().union(*(units_of(f"{line.unit} {line.name}") for line in lines))
+    return all(
+        (v.unit in _PROPERTIES and v.unit not in units and all(x.unit for x in lines))
+        or (
+            v.kind == "percent"
+            and v.role in ("old", "to")
+            and any(t.doubt for t in facts.targets.named)
+        )
+        for v in figures
+    ) and own.isdisjoint(f"{v.amount:f}" for v in figures if v.role == "old")

@@ -20,8 +20,10 @@ from specledger_interpreter.amendments.removals import (
     read_deletion,
     read_ending,
 )
+from specledger_interpreter.amendments.statements import Statement
 from specledger_interpreter.amendments.support import is_near
 from specledger_interpreter.amendments.suspicion import (
+    adds_to_some_line,
     is_a_priced_order,
     may_hide_a_change,
     only_recalls,
@@ -65,6 +67,8 @@ def read_statement(facts: Facts, setting: Setting) -> Finding:
     finding = read_aside(facts)
     if finding and not finding.is_open and may_hide_a_change(facts):
         return _suspected(facts, setting)
+    if finding and not (finding.is_open or finding.warnings) and adds_to_some_line(facts):
+        finding = None
     finding = finding or read_cancellation(facts, setting.context)
     if finding is None and setting.leads_table and _only_introduces(facts):
         return Finding()
@@ -136,6 +140,7 @@ def _only_introduces(facts: Facts) -> bool:
 
 def _with_antecedent(facts: Facts, setting: Setting) -> Facts:
     statement = facts.statement
+    antecedent = [_placed_in(statement, target) for target in setting.antecedent]
     if (
         setting.kept
         and statement.has("others")
@@ -143,11 +148,14 @@ def _with_antecedent(facts: Facts, setting: Setting) -> Facts:
         and not facts.targets.named
     ):
         return replace(facts, targets=replace(facts.targets, excepted=setting.kept))
+    if statement.has("thereof") and statement.has(*DELETING) and not facts.targets.named:
+        # "Договор в этой части расторгается".
+        return replace(facts, targets=replace(facts.targets, named=antecedent))
     if statement.has("pronoun") and statement.opening != "sentence":
-        facts = _narrowed_to(setting.antecedent, facts)
+        facts = _narrowed_to(antecedent, facts)
     if (
         facts.targets.named
-        or not setting.antecedent
+        or not antecedent
         or statement.is_about_all
         or statement.has("name", "total", "tax")
         or (statement.has("contract") and not statement.has("row"))
@@ -167,12 +175,20 @@ def _with_antecedent(facts: Facts, setting: Setting) -> Facts:
     )
     if not (refers or (facts.figures and statement.has("price", "qty"))):
         return facts
-    words = setting.antecedent[0].words
+    words = antecedent[0].words
     earlier = {key_of(t.text) for t in statement.passage.tokens[: statement.places[0]]}
     has_own_subject = any(t.is_content and key_of(t.text) not in earlier for t in statement.tokens)
     doubt = f"It names no line, and may mean “{words}”." if has_own_subject or not refers else None
-    named = [replace(target, doubt=target.doubt or doubt) for target in setting.antecedent]
+    named = [replace(target, doubt=target.doubt or doubt) for target in antecedent]
     return replace(facts, targets=replace(facts.targets, named=named))
+
+
+def _placed_in(statement: Statement, target: Target) -> Target:
+    """A line named in the clause before has no place among this one's words."""
+    passage, start = statement.passage, statement.places[0]
+    is_here = any(m.first == target.first and m.last <= target.last for m in passage.mentions)
+    is_here = is_here and target.last < len(passage.tokens)
+    return target if is_here else replace(target, first=start, last=start, may_be_new=False)
 
 
 def _narrowed_to(antecedent: list[Target], facts: Facts) -> Facts:

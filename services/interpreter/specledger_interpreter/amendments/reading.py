@@ -311,6 +311,11 @@ def _without_double_deletions(option: Option, index: LineIndex) -> list[Change |
             both := deleted.intersection(change.lines)
         ):
             raise Unworkable(f"It both strikes out “{index.lines[min(both)].name}” and changes it.")
+    # "The swap is cancelled, and the plywood comes back" brings it back once.
+    restored = {
+        s.values.name for s in option.steps if not isinstance(s, Change) and s.action == "ADD"
+    }
+    idle += [c for c in changes if c.kind == "add" and c.values.name in restored]
     replaced = [change.lines for change in changes if change.kind == "replace"]
     return [
         step

@@ -52,7 +52,7 @@ def _absolute_phrases(tokens: list[Token]) -> Iterator[range]:
         is_purpose = opens and words[0].text == "To" and len(words) > 3 and words[1].text.islower()
         is_purpose = is_purpose and not words[1].has("determiner") and not words[1].figure
         is_absolute = any(t.text == "having" for t in words) or (
-            opens and any(t.text == "being" for t in words)
+            any(t.text == "being" for t in (words if opens else words[:1]))
         )
         is_beside = tokens[end].text == "," if opens else tokens[start].text == ","
         is_finite = any(t.text in ("is", "are", "shall", "will") for t in words)

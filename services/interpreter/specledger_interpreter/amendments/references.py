@@ -12,6 +12,7 @@ _LABEL = re.compile(r"\d{1,5}(?:\.\d{1,3})*")
 _LETTERS = re.compile(r"[IVX]{1,4}|[A-ZА-Е]")
 _LIST = re.compile(r"\d{1,4}(?:,\d{1,4})+")
 _RANGE = re.compile(r"(\d+)-(\d+)")
+_ROW = frozenset({"row"})
 _LONGEST_RANGE = 20_000
 
 
@@ -21,6 +22,9 @@ def with_references(tokens: list[Token]) -> list[Token]:
     while at < len(tokens):
         token, at = _reference_at(tokens, at)
         previous = result[-1] if result else None
+        if previous and previous.has("except") and _is_a_row_alone(token, tokens[at:], result):
+            label = token.variant("ordinal") or token.text
+            token = replace(token, kind="reference", cues=_ROW, figure=None, labels=(label,))
         if token.figure and previous and _announces_a_label(previous):
             counts = token.figure.currency or token.figure.percent or previous.has("not")
             counts = counts or (previous.text == "number" and _follows_a_plural(result))
@@ -67,7 +71,7 @@ def _reference_at(tokens: list[Token], at: int) -> tuple[Token, int]:
         first += tokens[first + 1].has("number") and not tokens[first].text.isascii()
     # The last word of "line items" shows the plural.
     labels, end = _labels(tokens, first, tokens[first - 1] if head.text.isascii() else head)
-    if not labels:
+    if not labels or head.text == "scheduled":
         return head, at + 1
     return Token(
         "reference", head.text, head.start, tokens[end - 1].end, head.cues, labels=labels
@@ -81,6 +85,8 @@ def _is_a_bare_number(tokens: list[Token], at: int) -> bool:
     if is_struck and after and after[0].text.isdecimal():
         return True
     if token.text not in ("No", "Nos") or len(after) < 3 or not after[0].text.isdecimal():
+        return False
+    if after[1].has("unit"):
         return False
     is_a_sentence = tokens[-1].text == "." and any(t.has("is") for t in tokens[at:])
     return is_a_sentence and (at == 0 or tokens[at - 1].text in ("at", "under", "for", "of"))
@@ -160,7 +166,9 @@ def _label_at(tokens: list[Token], at: int, head: Token, *, first: bool) -> list
     token, after = tokens[at], tokens[at + 1] if at + 1 < len(tokens) else None
     if head.has("row") and not token.text.isascii() and (ordinal := token.variant("ordinal")):
         return [ordinal]
-    if not first and after and after.has("unit") and not after.has("row", "point"):
+    counts = after and after.has("unit") and not after.has("row", "point")
+    is_numbered = head.has("row", "point") or tokens[at - 1].has("number")
+    if counts and (not first or (token.figure and not is_numbered)):
         return []
     if span := _RANGE.fullmatch(token.text):
         return _between(span[1], span[2])
@@ -242,8 +250,16 @@ def _speaks_of_goods(before: list[Token]) -> bool:
 
 def _follows_a_plural(tokens: list[Token]) -> bool:
     """The last token is the verb of "the stations number 138", and is marked as one."""
-    subject = tokens[-2] if len(tokens) > 1 else tokens[-1]
+    words = [token for token in tokens[-4:-1] if not token.has("now", "modal", "is", "to")]
+    subject = words[-1] if words else tokens[-1]
     if not (subject.text.islower() and subject.text.endswith("s") and not subject.has(*_KINDS)):
         return False
     tokens[-1].cues = frozenset({"is", "qty"})
     return True
+
+
+def _is_a_row_alone(token: Token, after: list[Token], before: list[Token]) -> bool:
+    """The "пятой" of "строки 3–6, кроме пятой"."""
+    is_a_number = token.has("ordinal") or token.text.isdecimal()
+    is_closed = any(t.text in ",)." for t in after[:1])
+    return is_a_number and is_closed and any(t.has("row") for t in before[-5:])

@@ -1,6 +1,6 @@
 """Reads a deletion, or the end of the whole contract."""
 
-from itertools import islice, product, takewhile
+from itertools import islice, pairwise, product, takewhile
 
 from specledger_common.reading import Classification
 from specledger_interpreter.amendments.changes import Change
@@ -139,9 +139,13 @@ def _is_confined(facts: Facts, classification: Classification) -> bool:
     )
     is_local = any(token.is_site for token in statement.tokens) and not statement.has("both")
     is_local = is_local or points_to_a_place(statement)
+    if not statement.has("contract") and not statement.has("both"):
+        # "The school leaves, and every line under it falls away".
+        is_local = is_local or any(token.is_site for token in tokens[: statement.places[0]])
     cites = any(token.has("stage") for token in statement.references("section", "stage"))
     is_titled = any(token.has("partly") for token in tokenize(classification.title or ""))
-    return statement.has("partly") or is_of_some or is_local or cites or is_titled
+    is_in_part = any(a.has("pronoun", "this") and b.has("portion") for a, b in pairwise(tokens))
+    return statement.has("partly") or is_of_some or is_local or cites or is_titled or is_in_part
 
 
 def _is_of_a_clause(facts: Facts) -> bool:
@@ -181,7 +185,8 @@ def _ends_contract(facts: Facts, classification: Classification) -> bool:
         (
             t
             for t in statement.tokens
-            if t.is_content or t.has("contract", "logistics", "all", "topic")
+            if (t.is_content and not t.text.istitle())
+            or t.has("contract", "logistics", "all", "topic")
         ),
         None,
     )

@@ -69,7 +69,11 @@ def _of_a_step(facts: Facts, changes: list[Change]) -> str | None:
         return "It may set a rule for working out prices, and not change them now."
     last = max((value.at for value in facts.figures if value.kind == "percent"), default=10**6)
     tokens = statement.passage.tokens
-    moves = [tokens[at] for at in statement.where("up", "down", "set") if at < last + 3]
+    moves = [
+        tokens[at]
+        for at in statement.where("up", "down", "set")
+        if at < last + 3 and tokens[at].text != "off"
+    ]
     if len(moves) > 1 and moves[0].has("discount") and not moves[1].has("discount", "now"):
         return "It changes a discount, and the prices before that discount are not known."
     has_deadline = any(value.is_time and value.incidental for value in facts.values)

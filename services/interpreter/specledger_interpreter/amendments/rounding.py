@@ -45,11 +45,14 @@ def take_rounding(tokens: list[Token]) -> Rounding | None:
             break
         phrase.append(token)
     # A remark in brackets ("50 копеек и более — вверх") names no other step.
-    step = _rounding_step(list(takewhile(lambda t: t.text != "(", phrase))) or _rounding_step(
-        phrase
-    )
+    plain = list(takewhile(lambda t: t.text != "(", phrase))
+    if any(token.has("if") for token in phrase):
+        # "Отбрасываются, если их меньше 50": the figure is where it turns.
+        plain = [token for token in phrase if not token.figure and not token.has("step:0.01")]
+    step = _rounding_step(plain) or _rounding_step(phrase)
     named = [after for token, after in pairwise(phrase) if token.text in ("nearest", "до")]
     is_unclear = bool(named) and (step is None or named[0].text.lower() in ("half", "quarter"))
+    is_unclear = is_unclear or _turns_elsewhere(phrase)
     rounding = Rounding(step, _rounding_way(phrase), is_unclear)
     for token in phrase:
         if token.kind != "mark":
@@ -70,7 +73,15 @@ def _rounding_step(phrase: list[Token]) -> Decimal | None:
 
 def _rounding_way(phrase: list[Token]) -> Literal["nearest", "down", "up"]:
     # "Five and above go up" is the ordinary rule.
-    if any(t.text.lower() in ("half", "halves") or t.has("threshold", "portion") for t in phrase):
+    if any(
+        t.text.lower() in ("half", "halves") or t.has("threshold", "portion", "if") for t in phrase
+    ):
         return "nearest"
     cues = {cue for token in phrase for cue in token.cues}
     return "up" if "round_up" in cues else "down" if "round_down" in cues else "nearest"
+
+
+def _turns_elsewhere(phrase: list[Token]) -> bool:
+    """A rule with an "if" is the ordinary one only where it turns at a half."""
+    halves = [t.figure.value in (5, 50, Decimal("0.5")) for t in phrase if t.figure]
+    return any(token.has("if") for token in phrase) and not (halves and all(halves))

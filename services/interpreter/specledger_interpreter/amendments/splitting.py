@@ -94,6 +94,8 @@ def _opens(current: Statement, phrase: Statement) -> bool:
     if current.has("rename") and phrase.has("rename") and all(m.stranger for m in phrase.mentions):
         # "Has been rebranded and will appear as".
         return False
+    if _completes_a_contrast(current, phrase):
+        return False
     is_fronted = current.tokens[0].has("instead") and not current.has("is", "modal", "supply")
     if (is_fronted and phrase.tokens[0].text == "," and phrase.has("modal")) or (
         current.keeps and _lengthens_a_list(current, phrase)
@@ -390,6 +392,8 @@ def _with_inheritance(statements: list[Statement]) -> list[Statement]:
         if statement.passage.bare_names and previous.has("add", "extra", "put"):
             statement.inherited = frozenset({"put"})
             continue
+        if statement.references("amendment") and any(t.is_content for t in statement.tokens):
+            continue
         is_a_line = any(mention.whole or not mention.stranger for mention in statement.mentions)
         if (
             is_a_line or previous.has("delete", "void", "end", "up", "down")
@@ -403,6 +407,7 @@ def _with_inheritance(statements: list[Statement]) -> list[Statement]:
             "keep",
             "remain",
             "supply",
+            "unreal",
             *(() if statement.has(*FIELDS) else FIELDS),
         )
         if (
@@ -522,3 +527,11 @@ def _are_dated(*statements: Statement) -> bool:
 
 def _keeps_another_paper(phrase: Statement) -> bool:
     return bool(phrase.references("amendment")) and not phrase.has(*ACTIONS)
+
+
+def _completes_a_contrast(current: Statement, phrase: Statement) -> bool:
+    """ "Не 52 000, а 61 500 листов"."""
+    ends = current.tokens[-3:]
+    is_denied = any(a.has("instead") and b.figure for a, b in pairwise(ends))
+    opening = phrase.tokens[:3]
+    return is_denied and [t.text for t in opening[:2]] == [",", "а"] and bool(opening[-1].figure)

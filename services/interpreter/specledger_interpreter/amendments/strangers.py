@@ -9,6 +9,7 @@ from specledger_interpreter.amendments.index import (
     atoms_of,
     key_of,
     keys_of,
+    measure_key,
 )
 from specledger_interpreter.amendments.lexicon import find_cues
 from specledger_interpreter.amendments.mention import NEVER, Mention
@@ -31,6 +32,7 @@ def judge(mention: Mention, tokens: list[Token], index: LineIndex) -> None:
         mention.stranger = min(filter(None, opposed.values()), default=None)
         return
     mention.lines = {name_hash for name_hash, word in opposed.items() if not word}
+    mention.lines = _not_run_on(tokens, mention, index) or mention.lines
     complete = {
         name_hash for name_hash in mention.lines if _words(index.lines[name_hash].name) <= said
     }
@@ -119,6 +121,10 @@ def _stranger(mention: Mention, tokens: list[Token], name: str, *, complete: boo
     """A word that qualifies the mention, where the name has another word or none."""
     known = keys_of(name)
     before, after = mention.first - 1, mention.last + 1
+    if before >= 0 and tokens[before].text.lower() == "non" and "non" not in name.lower():
+        return tokens[before].text
+    if word := _other_end(mention, tokens, name):
+        return word
     if 0 < after < len(tokens) - 1 and tokens[after].text == "для":
         after += 1
     for at in range(max(before, 0), min(after + 1, len(tokens))):
@@ -127,9 +133,16 @@ def _stranger(mention: Mention, tokens: list[Token], name: str, *, complete: boo
             continue
         if token.kind == "label" and not tokens[at - 1].has("number", "label", "code"):
             return token.text
-        is_a_measure = mention.first < at < mention.last and tokens[at + 1].text[0].isdigit()
-        if is_a_measure and at + 1 in mention.hits:
+        sizes = [hit for hit in mention.hits if 0 < hit - at < 3 and tokens[hit].text[0].isdigit()]
+        is_a_measure = sizes and (sizes[0] == at + 1 or token.text.endswith(("ой", "ом", "ью")))
+        if mention.first < at and is_a_measure:
             # "Кран грузоподъёмностью 25 т".
+            continue
+        if (
+            at - 1 in mention.hits
+            and tokens[at - 1].text.isdecimal()
+            and _is_its_measure(tokens, at, name)
+        ):
             continue
         if at < mention.first and _is_a_rival_word(token, name):
             return token.text
@@ -174,6 +187,17 @@ def _is_its_own_word(mention: Mention, tokens: list[Token], line: Line) -> bool:
         is_counted = before.figure is not None or (before.has("each") and len(mention.hits) > 1)
         return is_counted and any(token.text == word for token in after)
     parts = [atom.lower() for atom in atoms_of(line.name)]
+    beside = [t.text.lower() for t in tokens[max(mention.first - 3, 0) : mention.last + 3]]
+    if any(
+        word in (one, other) and part.startswith(one[:3] + other[:4])
+        for one, other in pairwise(beside)
+        for part in parts
+        if len(one) > 5 and len(other) > 3
+    ):
+        # "Химическая чистка" is "Химчистка".
+        return True
+    if mention.stranger and mention.stranger.istitle() and word[:-1] in parts:
+        return True
     is_cut = len(word) > 3 and any(part.startswith(word) for part in parts)
     if is_cut or word.startswith(tuple(re.findall(r"\b([а-я]{2,5})\.", line.name))):
         return True
@@ -269,3 +293,31 @@ def _parts(words: list[str]) -> dict[str, str]:
     """What a thing comes with or without, each with the word that says which."""
     pairs = pairwise(word.lower() for word in words if word not in _ARTICLES)
     return {key_of(part): word for word, part in pairs if word in _HAS_IT}
+
+
+def _is_its_measure(tokens: list[Token], at: int, name: str) -> bool:
+    """The "литровых" of "19-литровых", where the name has "19 л"."""
+    return measure_key(tokens[at - 1].text, tokens[at].text) in keys_of(name)
+
+
+def _other_end(mention: Mention, tokens: list[Token], name: str) -> str | None:
+    """The "Пермь" of "Казань — Пермь", where the line is "Казань — Самара"."""
+    after = tokens[mention.last + 1 : mention.last + 3]
+    if len(after) < 2 or after[0].text not in ("—", "–", "-", "to") or not after[1].text.istitle():
+        return None
+    goes_on = re.search(rf"{re.escape(tokens[mention.last].text)} ?(?:[—–-]|to) ?[A-ZА-Я]", name)
+    return after[1].text if goes_on and key_of(after[1].text) not in keys_of(name) else None
+
+
+def _not_run_on(tokens: list[Token], mention: Mention, index: LineIndex) -> set[str]:
+    """ "Type B" is not "Type B1", nor "HB-1050" "HB-1050G"."""
+    last, after = tokens[mention.last], tokens[mention.last + 1 : mention.last + 2]
+    is_a_code = last.text.isupper() or (last.text.isdecimal() and len(last.text) > 2)
+    if (
+        not is_a_code
+        or len(mention.lines) < 2
+        or any(t.start == last.end for t in after if t.kind != "mark")
+    ):
+        return set()
+    run_on = re.compile(rf"(?<![^\W_]){re.escape(last.text)}(?![xх])[A-ZА-Я\d]")
+    return {h for h in mention.lines if not run_on.search(index.lines[h].name)}

@@ -9,6 +9,7 @@ from specledger_interpreter.amendments.cues import ACTIONS
 from specledger_interpreter.amendments.findings import Facts
 from specledger_interpreter.amendments.support import units_of
 from specledger_interpreter.amendments.value import Value
+from specledger_interpreter.lemmas import analyse
 
 _MOST_LINES = 5
 
@@ -33,8 +34,10 @@ def may_hide_a_change(facts: Facts) -> bool:
         t.doubt and tokens[t.first].quote for t in facts.targets.named
     ):
         return True
-    if _strikes_a_line(facts):
+    if _strikes_a_line(facts) or _takes_from_the_list(facts):
         return True
+    if statement.has("transfer") and len(lines) > 1 and statement.has("from"):
+        return any(_counts(value, lines[0]) for value in facts.figures)
     moves = statement.has("up", "down", "factor")
     return any(
         ((moves or (value.field, value.role) == ("qty", "to")) and _counts(value, line))
@@ -99,3 +102,25 @@ def _is_like_its_price(value: Value, line: Line) -> bool:
     if value.kind != "money" or not line.price or value.amount == line.price:
         return False
     return abs(value.amount / line.price - 1) * (4 if value.each else 6) < 1
+
+
+def adds_to_some_line(facts: Facts) -> bool:
+    """So many more in the unit of a line, "at the same rate", whatever else it speaks of."""
+    statement = facts.statement
+    steps = [v for v in facts.figures if v.kind == "count" and v.role == "by" and v.unit]
+    if not steps or statement.has("mishap", "if", "option", "term", "within"):
+        return False
+    units = {unit for line in facts.index.live() for unit in units_of(line.unit)}
+    is_priced = statement.has("same") and statement.has("price")
+    return any(v.unit in units and (is_priced or not v.is_time) for v in steps)
+
+
+def _takes_from_the_list(facts: Facts) -> bool:
+    """Whatever the verb, something happens to a line "из Спецификации"."""
+    tokens = facts.statement.passage.tokens
+    return any(
+        tokens[at].text == "из"
+        and any(t.has("spec", "annex") for t in tokens[at + 1 : at + 3])
+        and any(analyse(t.text).part == "verb" and not t.cues for t in tokens[at : at + 5])
+        for at in facts.statement.places
+    )

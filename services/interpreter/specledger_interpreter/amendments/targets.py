@@ -15,7 +15,12 @@ from specledger_interpreter.amendments.index import (
 from specledger_interpreter.amendments.kinship import has_word
 from specledger_interpreter.amendments.mention import Mention
 from specledger_interpreter.amendments.periods import is_of_period
-from specledger_interpreter.amendments.qualifiers import of_the_same_kind, pointed_back_to
+from specledger_interpreter.amendments.qualifiers import (
+    among_those_said,
+    by_size,
+    of_the_same_kind,
+    pointed_back_to,
+)
 from specledger_interpreter.amendments.sections import cited_section
 from specledger_interpreter.amendments.statements import Statement
 from specledger_interpreter.amendments.tokens import Token
@@ -218,7 +223,8 @@ def _target(mention: Mention, statement: Statement, index: LineIndex) -> Target:
     )
     if mention.stranger:
         word = analyse(mention.stranger)
-        is_before = passage.tokens[mention.first - 1].text == mention.stranger
+        words_before = passage.tokens[max(mention.first - 1, 0) : mention.last]
+        is_before = any(token.text == mention.stranger for token in words_before)
         target.is_handled = is_before and word.part == "noun" and word.lemmas[0].endswith(_DOINGS)
         target.doubt = (
             f"The clause says “{mention.stranger}” beside “{words}”, so it "
@@ -308,7 +314,10 @@ def _opens_its_name(target: Target) -> bool:
 def _narrow(target: Target, statement: Statement, values: list[Value], index: LineIndex) -> None:
     """Tells namesakes apart by section, site, date, present value and billing period."""
     _check_section(target, statement, index)
+    if len(target.lines) > 1 and (chosen := by_size(target.lines, target.first, statement)):
+        target.lines, target.every = chosen, False
     if target.every:
+        target.lines = among_those_said(target.lines, statement)
         return
     whole = statement.passage.tokens
     own = [token for token in statement.tokens if not token.has("aside")]
@@ -393,14 +402,18 @@ def _check_section(target: Target, statement: Statement, index: LineIndex) -> No
 def _is_a_class_indexed(mention: Mention, statement: Statement) -> bool:
     """ "Ставки за склады растут на 9%": a percentage of several prices is of the whole class."""
     tokens = statement.passage.tokens
-    prices = [t.text for t in tokens[: statement.places[-1]] if t.has("price")]
+    prices = [at for at in range(statement.places[-1]) if tokens[at].has("price")]
     is_by_percent = any(t.figure and t.figure.percent for t in statement.tokens)
-    words = [tokens[at].text for at in mention.hits]
+    if not prices or not is_plural(tokens[prices[-1]].text):
+        return False
+    # The "цены" of "повышение цены" may be one price.
+    before = tokens[max(prices[-1] - 1, 0)]
+    is_governed = prices[-1] > 0 and (analyse(before.text).part == "noun" or before.has("citing"))
+    is_one = is_governed and tokens[prices[-1]].text.endswith(("ы", "и"))
     return (
         is_by_percent
         and not any(t.figure and t.figure.currency for t in statement.tokens)
         and not (mention.stranger or mention.exact)
-        and bool(prices)
-        and is_plural(prices[-1])
-        and (is_plural(words[-1]) or is_plural(words[0]))
+        and not is_one
+        and not any(t.kind == "label" and not t.has("name") for t in statement.tokens)
     )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
-from itertools import pairwise, takewhile
+from itertools import takewhile
 from typing import Literal
 
 from specledger_common.amounts import DecimalMark, Figure, find_amounts
@@ -102,6 +102,7 @@ _NO_AMOUNT = re.compile(
     r"|(?<=\bч\. )\d\d?(?= ст)|\b\d\d?(?:\.\d\d)?(?= ?[ap]\.?m\b)"
     r"|\b\d\d?(?=(?:-?го)? (?:числа|утра|вечера|экземплярах)\b)"
     r"|\b(?:ул|пер|пр|наб)\. ?[А-Я][\w-]+,? \d{1,3}\b(?! ?(?:шт|руб|\d))"
+    r"|\b\d{1,4}(?= (?:[A-Z][a-z]+ ){1,2}(?:Road|Street|Avenue|Lane|Way|Drive|Boulevard)\b)"
     r"|(?:№|No\.) ?[A-ZА-Я]+ \d[\w./-]*"
     r"|(?<=\s)\d\d(?:\.\d)?(?=[\"″] [a-zа-я])|\b\d\d:\d\d:\d\d\b"
     r"|(?<![\d£$€.,])(?<!\d )(?:\d{9,}|0\d+)(?![\d.,]*\d| ?(?:руб|₽|коп))"
@@ -136,7 +137,10 @@ def tokenize(text: str, today: date | None = None) -> list[Token]:
     kept = [tokens[at] for at in spoken]
     _mark_companies(kept)
     _mark_proper_names(kept, text)
-    for before, token in pairwise(kept):
+    for before, token, after in zip(kept, kept[1:], [*kept[2:], *kept[-1:]], strict=False):
+        if before.figure and token.text == "hours" and token.has("logistics"):
+            # "45 hours of" are no opening hours.
+            token.cues, after.cues = frozenset({"unit", "unit:hour"}), frozenset({"of", "among"})
         if token.text == "May" and before.has("in", "of", "from", "to", "for", "by"):
             token.kind, token.cues, token.days = "date", frozenset({"vague"}), (_may(today),)
     return kept
@@ -330,6 +334,8 @@ def _mark_proper_names(tokens: list[Token], text: str) -> None:
     """ "Ростов" is no rise, and the "MS" of "Agreement No. MS/47" names no line."""
     numbers = [found.span(1) for found in _DOCUMENT_NUMBER.finditer(text)]
     for at, token in enumerate(tokens):
+        if token.text == "SOW":
+            token.cues = frozenset({"spec"})
         if token.text == "Lease" and any(t.has("number") for t in tokens[at + 1 : at + 2]):
             token.cues = frozenset({"contract"})
         if any(start <= token.start < end for start, end in numbers) and token.kind in (

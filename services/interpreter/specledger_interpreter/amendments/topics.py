@@ -15,6 +15,8 @@ def is_other_topic(facts: Facts) -> bool:
     statement = facts.statement
     named = {at for target in facts.targets.named for at in range(target.first, target.last + 1)}
     topics = [at for at in statement.where("topic") if at not in named]
+    if _is_a_forfeit(facts):
+        return True
     if not topics or _outweighs_a_topic(facts, topics[0]):
         return False
     is_named = any(not target.doubt for target in facts.targets.named)
@@ -99,7 +101,7 @@ def _outweighs_a_topic(facts: Facts, topic: int) -> bool:
     if changes_a_named_line(facts) or _orders_something_new(facts, topic):
         return True
     if topic == statement.places[0] or (
-        topic <= statement.places[0] + 6 and tokens[topic].text == "stock"
+        topic <= statement.places[0] + 6 and tokens[topic].text in ("stock", "buffer", "safety")
     ):
         return False
     olds = [value for value in facts.values if value.role == "old" and not value.is_time]
@@ -143,6 +145,17 @@ def _moves_its_price(facts: Facts, lines: list[Line]) -> bool:
         for t in facts.targets.named
         for token in tokens[max(t.first - 3, 0) : t.last + 2]
     )
+    statement = facts.statement
+    is_agreed = any(
+        tokens[at].has("and") and any(t.text == "pay" for t in tokens[at : at + 5])
+        for at in range(max(statement.where("topic"), default=0), statement.places[-1])
+    )
+    if is_agreed and not statement.has("mishap"):
+        return any(
+            v.each and x.price and abs(v.amount / x.price - 1) * 4 < 1
+            for v in facts.figures
+            for x in lines
+        )
     return is_its_price and any(
         value.role == "to" and line.price and line.price / 2 < value.amount < line.price * 2
         for value in facts.figures
@@ -185,3 +198,21 @@ def _governs(facts: Facts, topic: int, subject: int, figure: int) -> bool:
         token.has("from", "fronting", "gross") for token in tokens[max(topic - 2, 0) : topic]
     )
     return not (is_fronted or is_parted or in_passing)
+
+
+def _is_a_forfeit(facts: Facts) -> bool:
+    """ "The charge for a lost sheet" is many times the price of washing it."""
+    statement, lines = facts.statement, facts.targets.lines[:5]
+    if not statement.has("mishap") or statement.has("delete", "void", "end", "add", "replace"):
+        return False
+    mishaps = statement.where("mishap")
+    is_its_own = any(0 < t.first - at < 3 for t in facts.targets.named for at in mishaps)
+    return (
+        is_its_own
+        and bool(facts.figures)
+        and all(
+            v.kind == "money" and v.amount > 3 * (x.price or 0)
+            for v in facts.figures
+            for x in lines
+        )
+    )

@@ -120,7 +120,9 @@ def _value(statement: Statement, at: int) -> Value:
     ):
         # "Net addition to the Contract Sum: ...".
         value.role = "either" if value.sign else "plain"
-    value.is_kept = bool(before) and before[0].has("keep") and value.kind == "money"
+    said = [token for token in before[:3] if not token.has("price", "cost", "of")]
+    is_of_the_price = bool(said) and (said[0] is before[0] or said[0].text == "unchanged")
+    value.is_kept = is_of_the_price and said[0].has("keep") and value.kind == "money"
     value.is_span = (
         value.unit in TIME_UNITS
         and value.role == "plain"
@@ -307,6 +309,8 @@ def _role(value: Value, statement: Statement, before: list[Token], after: list[T
     if nearest and nearest.has("by") and not nearest.has("sum"):
         if value.sign or not nearest.has("onto"):
             return "by"
+        if statement.has("up", "down") and value.kind == "count":
+            return "by"
         return "to" if statement.has("set", "replace") else "plain"
     own = _since_the_comma(statement, value.at, near[:4])
     since_same = list(takewhile(lambda token: not token.has("same", "old"), own))
@@ -330,6 +334,9 @@ def _since_the_comma(statement: Statement, at: int, near: list[Token]) -> list[T
 def _is_step(value: Value, statement: Statement, near: list[Token], after: list[Token]) -> bool:
     """ "two more cabinets", "исключить 2 шт.", "add £5 to the rate"."""
     is_more = any(token.has("extra") for token in after[:1])
+    if value.kind == "money" and [t.text for t in after[2:3]] in (["extra"], ["more"]):
+        # "£9 a day extra".
+        is_more = after[0].has("period", "each", "determiner")
     if value.kind == "money" and near and near[0].has("extra") and statement.has_target:
         is_more = not statement.has("add", "at") and near[0].text.isascii()
     if value.kind == "money" and near and near[0].has("add") and after and after[0].text == "to":

@@ -1,11 +1,12 @@
 """Every verb of change in a statement must have gone into its reading."""
 
 from collections.abc import Set
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from specledger_interpreter.amendments.accounting import Pair
 from specledger_interpreter.amendments.findings import Facts
 from specledger_interpreter.amendments.statements import Statement
+from specledger_interpreter.lemmas import analyse
 
 UNPLACED_SWAP = "It also speaks of a replacement or a new name that could not be placed."
 
@@ -26,6 +27,8 @@ def unused_verb(facts: Facts, kinds: Set[str]) -> str | None:
         return UNPLACED_SWAP
     if word := _verb_between_lines(facts):
         return f"It also names “{word}”, and it is not clear what happens to that line."
+    if word := _verb_of_its_figure(facts):
+        return f"It may hold only in some cases: it says “{word}”."
     stays = [at for at in statement.where("keep") if _is_of_its_lines(facts, at)]
     if kinds == {"delete"} and stays:
         return "It speaks of more than a deletion."
@@ -97,3 +100,11 @@ def _swaps_in_a_name(statement: Statement) -> bool:
         for at in statement.where("replace", "rename")
         for token in takewhile(lambda t: not t.figure and t.text not in ",;.", tokens[at : at + 6])
     )
+
+
+def _verb_of_its_figure(facts: Facts) -> str | None:
+    """In "штукатурятся целиком, но окрашиваются на 610 м2" the figure is the second verb's."""
+    tokens, named = facts.statement.passage.tokens, facts.targets.named
+    between = tokens[named[-1].last + 1 : facts.figures[0].at] if named and facts.figures else []
+    after = [other for one, other in pairwise(between) if one.text == "но" and other.is_content]
+    return next((word.text for word in after if analyse(word.text).part == "verb"), None)

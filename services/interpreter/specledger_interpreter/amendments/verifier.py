@@ -19,7 +19,11 @@ from specledger_interpreter.amendments.accounting import (
 )
 from specledger_interpreter.amendments.arithmetic import Unworkable, changed
 from specledger_interpreter.amendments.changes import Change
-from specledger_interpreter.amendments.companions import listed_stranger, names_its_purpose
+from specledger_interpreter.amendments.companions import (
+    listed_stranger,
+    missing_twin,
+    names_its_purpose,
+)
 from specledger_interpreter.amendments.confines import outside_its_bounds
 from specledger_interpreter.amendments.effects import lines_of, neighbour
 from specledger_interpreter.amendments.findings import Claim, Facts, Finding, Option
@@ -107,6 +111,7 @@ class _Check:
         lines = [before for before, _ in self.pairs.values() if before]
         if reason := temporary_reason(self.facts, changes, lines):
             raise Unworkable(reason)
+        self.doubt(missing_twin(self.facts, lines))
         self.doubt(outside_its_bounds(self.facts, changes, lines))
         self.doubt(unused_direction(self.facts, list(self.pairs.values())))
         self.doubt(reservation(self.facts, changes))
@@ -366,6 +371,9 @@ class _Check:
         names = " ".join(fold_name(change.values.name or "") for change in changes)
         adds = any(change.kind == "add" for change in changes)
         for target in self.facts.targets.named:
+            is_quoted = self.statement.passage.tokens[target.first].quote
+            if target.may_be_new and is_quoted and not names.strip():
+                raise Unworkable(UNPLACED_SWAP)
             if (
                 any(line.name_hash in self.pairs for line in target.lines)
                 or fold_name(target.words) in names

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from specledger_common.folding import fold_name
 from specledger_common.lines import Line
 from specledger_common.operations import Operation
 from specledger_common.reading import Context
@@ -71,6 +72,7 @@ class Walk:
             self._keep(part)
         self._resolve_recitals()
         self._doubt_a_mixed_ending()
+        self._doubt_a_double_addition()
         self._date_parts()
         self._complete_indexations()
         self._drop_settled_questions()
@@ -116,6 +118,16 @@ class Walk:
                 part.finding.problem = (
                     "It ends the contract, and yet the document changes its lines."
                 )
+
+    def _doubt_a_double_addition(self) -> None:
+        """Two parts that add one line at one price tell of one addition."""
+        seen: set[object] = set()
+        for part in self.parts:
+            own = {_line_added_by(step) for step in part.finding.steps if _adds(step)}
+            if own & seen and not part.finding.is_open:
+                part.finding.doubt = "It may only repeat a change made by an earlier clause."
+                part.finding.options.append(Option(claims=part.finding.options[0].claims))
+            seen |= own
 
     def _keep(self, part: Part) -> None:
         self.parts.append(part)
@@ -294,3 +306,8 @@ def _completed(
         lines = [name_hash for name_hash in change.lines if name_hash not in spared]
         return change.model_copy(update={"lines": lines or change.lines})
     return change
+
+
+def _line_added_by(step: Change | Operation) -> object:
+    values = step.values
+    return fold_name(values.name or ""), values.qty, values.price, values.section, values.date_start
