@@ -19,7 +19,7 @@ from specledger_interpreter.amendments.names import (
 )
 from specledger_interpreter.amendments.new_lines import line_values
 from specledger_interpreter.amendments.noun_phrases import is_a_name
-from specledger_interpreter.amendments.targets import Target
+from specledger_interpreter.amendments.target import Target
 from specledger_interpreter.amendments.tokens import tokenize
 from specledger_interpreter.amendments.verifier import verify
 from specledger_interpreter.lemmas import analyse

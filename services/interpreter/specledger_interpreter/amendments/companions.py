@@ -5,7 +5,7 @@ import re
 from specledger_common.lines import Line
 from specledger_interpreter.amendments.findings import Facts
 from specledger_interpreter.amendments.index import key_of, keys_of
-from specledger_interpreter.amendments.targets import Target
+from specledger_interpreter.amendments.target import Target
 from specledger_interpreter.amendments.tokens import Token
 from specledger_interpreter.lemmas import analyse, cases_of
 

@@ -28,7 +28,8 @@ from specledger_interpreter.amendments.loosening import (
 from specledger_interpreter.amendments.manner import is_of_manner
 from specledger_interpreter.amendments.reading import ClauseReading
 from specledger_interpreter.amendments.removals import DELETING
-from specledger_interpreter.amendments.targets import Target, Targets
+from specledger_interpreter.amendments.target import Target
+from specledger_interpreter.amendments.targets import Targets
 from specledger_interpreter.amendments.tokens import starts_sentence
 from specledger_interpreter.amendments.vetting import name_span, vetted_alone
 from specledger_interpreter.amendments.witnesses import Witness, witnesses

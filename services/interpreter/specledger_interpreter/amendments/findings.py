@@ -1,6 +1,7 @@
 """The outcome of reading a statement, a clause or a table."""
 
 from dataclasses import dataclass, field
+from decimal import Decimal
 
 from specledger_common.lines import Line
 from specledger_common.operations import RULES, Operation
@@ -60,7 +61,7 @@ def _is_in_thousands(value: Value, lines: list[Line]) -> bool:
 def _mark_totals(values: list[Value], statement: Statement, index: LineIndex) -> None:
     """An amount of about the sum of all the lines, and far above any one's, is their total."""
     money = [value for value in values if value.kind == "money" and value.field != "tax"]
-    sums = [abs(line.sum or line.price or 0) for line in index.live()] if money else []
+    sums = [abs(line.sum or line.price or Decimal(0)) for line in index.live()] if money else []
     if len(sums) < 2 or statement.has("topic", "limit", "wording"):
         return
     total, largest = sum(sums), max(sums)

@@ -62,8 +62,9 @@ def _own_changes(facts: Facts, own: Finding) -> list[Change]:
     changes = [step for step in own.steps if isinstance(step, Change)]
     seen = [*quoted_names(facts), unquoted_name(facts)]
     known = {line.name for target in facts.targets.named for line in target.gone}
-    known |= {None, *(name.text for name in seen if name and name.marked)}
-    is_sound = len(changes) == len(own.steps) and all(c.values.name in known for c in changes)
+    known |= {name.text for name in seen if name and name.marked}
+    names = {change.values.name for change in changes if change.values.name}
+    is_sound = len(changes) == len(own.steps) and names <= known
     return changes if is_sound else []
 
 

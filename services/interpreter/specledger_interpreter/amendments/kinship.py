@@ -1,7 +1,7 @@
 """Words that stand for a word of a name without sharing its stem."""
 
 import re
-from os.path import commonprefix
+from itertools import takewhile
 
 from specledger_common.number_words import NUMBER_WORDS
 from specledger_interpreter.amendments.index import key_of, keys_of, measure_key
@@ -26,7 +26,8 @@ def is_akin(word: str, beside: list[str], name: str) -> bool:
 
 def is_derived(word: str, other: str) -> bool:
     """ "Телячий" and "телята": an adjective and a noun of one root."""
-    root = len(commonprefix([word.lower(), other.lower()]))
+    letters = zip(word.lower(), other.lower(), strict=False)
+    root = len(list(takewhile(lambda pair: pair[0] == pair[1], letters)))
     if root < _SHORTEST_ROOT or max(len(word), len(other)) - root > _LONGEST_ENDING:
         return False
     return {analyse(word).part, analyse(other).part} == {"noun", "adjective"}

@@ -1,16 +1,16 @@
 """Which lines a clause names: by the words of a name, by article code, or by row number."""
 
-import re
-from itertools import pairwise, takewhile
-
-from specledger_common.folding import fold_number
-from specledger_interpreter.amendments.headings import cited_section
+from specledger_interpreter.amendments.false_mentions import (
+    is_a_doer,
+    is_a_title,
+    is_a_unit,
+    is_the_verb_stands,
+)
 from specledger_interpreter.amendments.index import (
     LineIndex,
     atoms_of,
     compound_key,
     key_of,
-    keys_of,
     lemma_key,
     measure_key,
     pair_key,
@@ -24,9 +24,15 @@ from specledger_interpreter.amendments.kinship import (
 )
 from specledger_interpreter.amendments.literals import plain_names, with_literal_names
 from specledger_interpreter.amendments.mention import NEVER, Mention
+from specledger_interpreter.amendments.numbered import (
+    by_code,
+    by_row,
+    glossing_rows,
+    stages_as_rows,
+)
 from specledger_interpreter.amendments.strangers import judge
 from specledger_interpreter.amendments.tokens import Token, starts_sentence
-from specledger_interpreter.lemmas import analyse, lemma, other_stems
+from specledger_interpreter.lemmas import lemma, other_stems
 
 # Words of these kinds are common in names too, but alone they name a line only faintly.
 _FAINT = (
@@ -55,12 +61,10 @@ _VERBS = (
     "keep",
     "remain",
 )
-_CODE = re.compile(r"\w[\w./-]*\w")
 _DIMENSIONS = ("диаметром", "диаметра", "размером", "размера", "сечением", "size", "gauge")
-_STREETS = ("Road", "Street", "Avenue", "Lane", "Way", "Drive")
 _LONGEST_GAP = 3
 _MOST_AKIN = 60
-_ORDINALS = {
+_ORDINALS: dict[str, tuple[str, ...]] = {
     "1": ("1", "I", "первый", "first"),
     "2": ("2", "II", "второй", "second"),
     "3": ("3", "III", "третий", "third"),
@@ -69,15 +73,15 @@ _ORDINALS = {
 
 
 def find_mentions(tokens: list[Token], text: str, index: LineIndex) -> list[Mention]:
-    _stages_as_rows(tokens, index)
-    exact = _by_row(tokens, index) + _by_code(tokens, text, index)
+    stages_as_rows(tokens, index)
+    exact = by_row(tokens, index) + by_code(tokens, text, index)
     taken = {at for mention in exact for at in mention.hits}
     named = _Finder(tokens, index, taken).mentions()
     for mention in named:
         judge(mention, tokens, index)
     named = with_literal_names(named, tokens, text, index)
     named += plain_names(tokens, index, taken.union(*(mention.hits for mention in named)))
-    if glosses := _glossing_rows(named, tokens, index):
+    if glosses := glossing_rows(named, tokens, index):
         exact += glosses
         rows = {name_hash for gloss in glosses for name_hash in gloss.lines}
         named = [m for m in named if m.last > glosses[0].first or rows.isdisjoint(m.lines)]
@@ -85,134 +89,13 @@ def find_mentions(tokens: list[Token], text: str, index: LineIndex) -> list[Ment
         mention
         for mention in named
         if not (
-            _is_a_unit(mention, named, tokens, index)
-            or _is_a_title(mention, tokens)
-            or _is_a_doer(mention, tokens)
-            or _is_the_verb_stands(mention, tokens)
+            is_a_unit(mention, named, tokens, index)
+            or is_a_title(mention, tokens)
+            or is_a_doer(mention, tokens)
+            or is_the_verb_stands(mention, tokens)
         )
     ]
     return sorted(exact + named, key=lambda mention: mention.first)
-
-
-def _is_a_doer(mention: Mention, tokens: list[Token]) -> bool:
-    """ "The utility has dropped its demand" is not about the "Utility transformer"."""
-    after = tokens[mention.last + 1 : mention.last + 4]
-    if len(mention.hits) > 1 or mention.whole or len(after) < 3:
-        return False
-    return (
-        after[0].text == "has"
-        and after[1].text.endswith("ed")
-        and after[2].has("determiner", "pronoun")
-    )
-
-
-def _is_a_title(mention: Mention, tokens: list[Token]) -> bool:
-    """ "Договор хранения" and "the Cleaning Agreement" name the contract."""
-    first = tokens[mention.first]
-    if first.text.isascii():
-        after = tokens[mention.last + 1 : mention.last + 2]
-        is_numbered = mention.first > 0 and tokens[mention.first - 1].kind == "label"
-        if is_numbered and len(mention.hits) == 1 and any(t.text in _STREETS for t in after):
-            return True
-        rest = takewhile(lambda t: t.text.istitle(), tokens[mention.last + 1 : mention.last + 3])
-        return first.text.istitle() and any(t.has("contract") for t in rest)
-    is_before_it = any(t.has("contract") for t in tokens[mention.last + 1 : mention.last + 2])
-    if is_before_it and len(mention.hits) == 1 and analyse(first.text).part == "adjective":
-        return True
-    before = tokens[max(mention.first - 1, 0)]
-    is_genitive = not analyse(first.text).nominative or first.text.endswith(("ия", "ки", "ды"))
-    is_subject = before.has("contract") and analyse(before.text).nominative
-    is_subject = is_subject or (before.has("spec") and before.text.istitle() and not mention.whole)
-    return is_subject and is_genitive and len(mention.hits) == 1 and first.text.islower()
-
-
-def _is_a_unit(
-    mention: Mention, named: list[Mention], tokens: list[Token], index: LineIndex
-) -> bool:
-    """ "500 bales" of shavings are not the line that has "bale" in its name."""
-    at = mention.first
-    is_per = at and tokens[at - 1].text == "per" and len(mention.hits) == 1 and not mention.whole
-    if is_per and any(other.first < at and not other.faint for other in named):
-        return True
-    if (
-        len(mention.hits) > 1
-        or not at
-        or not (tokens[at - 1].figure or tokens[at - 1].text in ("a", "per"))
-    ):
-        return False
-    key = key_of(tokens[at].text)
-    if not any(key in keys_of(line.unit or "") for line in index.live(mention.lines)[:5]):
-        return False
-    is_of_another = any(one.has("of") and other.text.istitle() for one, other in pairwise(tokens))
-    return is_of_another or any(
-        not other.faint
-        and other.lines.isdisjoint(mention.lines)
-        and not any(t.text == "." for t in tokens[min(at, other.first) : max(at, other.first)])
-        for other in named
-    )
-
-
-def _stages_as_rows(tokens: list[Token], index: LineIndex) -> None:
-    """ "Task 400" and "четвёртый этап" are rows where each is a lump sum under no such heading."""
-    for token in tokens:
-        if token.has("stage") and token.labels and not cited_section([token], index):
-            lines = [line for label in token.labels for line in index.live(index.numbered(label))]
-            is_named = pair_key(token.text, token.labels[0]) in index.by_word
-            if (lines or not token.has("section")) and all(
-                line.qty in (None, 1) for line in lines or index.live()[:20]
-            ):
-                token.cues = frozenset({"row", "stage"} if is_named else {"row"})
-
-
-def _rows_of(token: Token, label: str, tokens: list[Token], index: LineIndex) -> set[str]:
-    if not index.by_number and label.isdecimal():
-        parts = [t for t in tokens if t.labels and t.has("spec", "section", "annex")]
-        section = cited_section(parts, index)
-        if section and len(lines := index.live(section)) == len(section):
-            return {line.name_hash for line in lines[int(label) - 1 : int(label)]}
-    named = index.by_word.get(pair_key(token.text, label)) if token.has("stage") else None
-    return set(named or index.numbered(label))
-
-
-def _by_row(tokens: list[Token], index: LineIndex) -> list[Mention]:
-    last = [
-        Mention([at, at + 1], {line.name_hash for line in index.live()[-1:]}, exact=True)
-        for at, token in enumerate(tokens[:-1])
-        if token.has("last")
-        and tokens[at + 1].has("row")
-        and (
-            any(t.has("delete") for t in tokens[max(at - 3, 0) : at + 4])
-            or not any(t.has("add", "again", "put") or t.quote for t in tokens)
-        )
-    ]
-    last += [
-        Mention([at, at + 1, at + 2], {line.name_hash}, exact=True, label=line.number or "last")
-        for at, token in enumerate(tokens[:-2])
-        if token.has("last") and tokens[at + 2].has("row") and (count := tokens[at + 1].figure)
-        for line in index.live()[-int(count.value) :]
-    ]
-    return last + [
-        Mention([at], _rows_of(token, label, tokens, index), exact=True, label=label)
-        for at, token in enumerate(tokens)
-        if token.has("row")
-        for label in token.labels
-    ]
-
-
-def _by_code(tokens: list[Token], text: str, index: LineIndex) -> list[Mention]:
-    mentions = []
-    for found in _CODE.finditer(text) if index.by_code else ():
-        if found[0].islower() and found[0].isalpha():
-            continue
-        if lines := index.by_code.get(fold_number(found[0])):
-            hits = [at for at, t in enumerate(tokens) if found.start() <= t.start < found.end()]
-            before = tokens[max(hits[0] - 3, 0) : hits[0]] if hits else []
-            announced = any(t.has("code") for t in before) or (
-                len(found[0]) > 3 and any(t.has("goods", "number") for t in before[-1:])
-            )
-            if hits and (announced or not re.fullmatch(r"[\d.,]+", found[0])):
-                mentions.append(Mention(hits, set(lines), exact=True))
-    return mentions
 
 
 class _Finder:
@@ -289,13 +172,7 @@ class _Finder:
                 mention.lines, gap = lines, 0
                 mention.hits = sorted([*mention.hits, at])
                 self.taken.add(at)
-            elif token.has("qty", "price") and self.tokens[at - 1].text == ",":
-                break
-            elif token.has("and", "to", "all", "except", *_VERBS) or token.kind in (
-                "figure",
-                "reference",
-                "date",
-            ):
+            elif _ends_a_name(self.tokens, at):
                 break
             else:
                 gap += token.kind == "word"
@@ -368,7 +245,7 @@ class _Finder:
         keys = [measure_key(own[0], own[1])] if len(own) > 1 and own[0][0].isdigit() else []
         if token.figure and token.figure.percent:
             return keys
-        forms = _ORDINALS.get(token.variant("ordinal") or token.text, ())
+        forms = list(_ORDINALS.get(token.variant("ordinal") or token.text, ()))
         for word in self.tokens[at + 1 : at + 2] if forms else ():
             # "Во втором полугодии" is "II полугодие", and "the second day" is "day 2".
             keys += [pair_key(form, word.text) for form in forms]
@@ -412,20 +289,8 @@ def _is_a_size(tokens: list[Token], at: int) -> bool:
     return figure is not None and not figure.currency and (is_measured or is_announced)
 
 
-def _glossing_rows(named: list[Mention], tokens: list[Token], index: LineIndex) -> list[Mention]:
-    """ "Окраска (п. 2.5)" gives a row, where the row of that number has that name."""
-    for at, token in enumerate(tokens):
-        if not (token.has("glossing") and token.has("point")):
-            continue
-        before = {h for m in named if 0 < at - m.last < 8 for h in m.lines}
-        rows = {label: index.numbered(label) for label in token.labels}
-        if all(len(lines) == 1 and lines <= before for lines in rows.values()):
-            token.cues = frozenset({"row"})
-            return [Mention([at], rows[label], exact=True, label=label) for label in rows]
-    return []
-
-
-def _is_the_verb_stands(mention: Mention, tokens: list[Token]) -> bool:
-    """ "Amendment 1 stands"."""
-    is_it = len(mention.hits) == 1 and tokens[mention.first].text in ("stand", "stands")
-    return is_it and tokens[mention.first - 1].has("amendment", "contract", "price")
+def _ends_a_name(tokens: list[Token], at: int) -> bool:
+    token = tokens[at]
+    opens_a_phrase = token.has("qty", "price") and tokens[at - 1].text == ","
+    is_a_number = token.kind in ("figure", "reference", "date")
+    return opens_a_phrase or is_a_number or token.has("and", "to", "all", "except", *_VERBS)

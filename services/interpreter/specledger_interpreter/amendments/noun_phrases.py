@@ -160,8 +160,7 @@ def _ends_a_lead(tokens: list[Token], at: int) -> bool:
     if token.kind == "mark":
         return token.text in ":;—–" and not is_between_digits
     return (
-        token.text in ("и", "а")
-        and tokens[at - 1].text.endswith((")", "."))
+        (token.text in ("и", "а") and tokens[at - 1].text.endswith((")", ".")))
         or _is_a_verb(token)
         or (token.has("add") and token.text.endswith("ив"))
     )

@@ -1,4 +1,4 @@
-"""Finds a new line's name where no quotation marks set it off: it stands beside "so many at so much".
+"""Finds a new line's name that is not in quotes: it stands beside "so many at so much".
 
 The name is then marked as if it were quoted, and the clause is read as any other.
 """

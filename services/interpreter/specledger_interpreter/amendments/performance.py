@@ -94,10 +94,8 @@ def _is_foreign(value: Value, facts: Facts) -> bool:
         return True
     if is_bounded or is_shared_out:
         return (
-            bool(lines)
-            and all(value.amount * 2 < (line.qty or 0) for line in lines)
-            or _is_a_measure(value, facts)
-        )
+            bool(lines) and all(value.amount * 2 < (line.qty or 0) for line in lines)
+        ) or _is_a_measure(value, facts)
     return _is_a_measure(value, facts)
 
 

@@ -100,7 +100,7 @@ def _unmet_totals(parts: list[Part], trial: Trial) -> list[tuple[Part, str, Deci
 
 
 def _remainders(parts: list[Part], trial: Trial) -> list[tuple[Part, str, Decimal | None, bool]]:
-    """What is paid on termination is no sum of lines, but a section's sum may mean that it stays."""
+    """What is paid on termination is no sum of lines, but a section's sum may mean it stays."""
     return [
         (
             parts[at],

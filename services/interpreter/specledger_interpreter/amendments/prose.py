@@ -28,7 +28,8 @@ from specledger_interpreter.amendments.suspicion import (
     may_hide_a_change,
     only_recalls,
 )
-from specledger_interpreter.amendments.targets import Target, Targets
+from specledger_interpreter.amendments.target import Target
+from specledger_interpreter.amendments.targets import Targets
 from specledger_interpreter.amendments.tax_rates import read_tax_rate
 from specledger_interpreter.amendments.timing import timing_of
 from specledger_interpreter.amendments.transfers import read_transfer

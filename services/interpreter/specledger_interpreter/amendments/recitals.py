@@ -58,7 +58,7 @@ def as_background(finding: Finding, facts: Facts, *, in_recitals: bool) -> Findi
 def as_preamble(finding: Finding, facts: Facts) -> Finding:
     """What cannot be read in an opening paragraph yields to the clauses, unless it names a line."""
     is_priced = any(
-        value.kind == "percent" or value.amount > 10 and value.kind == "money"
+        value.kind == "percent" or (value.amount > 10 and value.kind == "money")
         for value in facts.figures
     )
     solid = [target for target in facts.targets.named if not target.doubt and target.strength > 1]

@@ -1,14 +1,25 @@
 """Splits a clause into statements, each of which does one thing to one group of lines."""
 
-from itertools import pairwise, takewhile, zip_longest
+from itertools import pairwise, zip_longest
 
-from specledger_interpreter.amendments.cues import ACTIONS, FIELDS
+from specledger_interpreter.amendments.continuations import (
+    CONDITIONS,
+    with_continuations,
+    with_inheritance,
+)
+from specledger_interpreter.amendments.cues import ACTIONS
 from specledger_interpreter.amendments.passages import Passage
+from specledger_interpreter.amendments.phrases import (
+    are_dated,
+    has_an_unknown_verb,
+    has_money,
+    is_aside,
+    stands_alone,
+    starts_with_name,
+)
 from specledger_interpreter.amendments.statements import Statement
 from specledger_interpreter.amendments.tokens import QUOTES, Token, starts_sentence
 from specledger_interpreter.lemmas import analyse
-
-_CONDITIONS = ("option", "if")
 
 
 def split_statements(passage: Passage) -> list[Statement]:
@@ -21,7 +32,7 @@ def split_statements(passage: Passage) -> list[Statement]:
             statements[-1].extend(phrase)
         else:
             statements.append(phrase)
-    return _with_continuations(_with_inheritance(statements))
+    return with_continuations(with_inheritance(statements))
 
 
 def _phrases(passage: Passage) -> list[Statement]:
@@ -56,6 +67,14 @@ def _opening(tokens: list[Token], at: int) -> str | None:
 
 
 def _opens(current: Statement, phrase: Statement) -> bool:
+    """The first of the rules that applies decides."""
+    for rule in (_by_its_link, _by_what_is_unfinished, _by_its_amounts, _by_its_topic):
+        if (verdict := rule(current, phrase)) is not None:
+            return verdict
+    return _by_its_line(current, phrase)
+
+
+def _by_its_link(current: Statement, phrase: Statement) -> bool | None:
     if phrase.opening == "sentence" or (
         phrase.has("so")
         and phrase.has_target
@@ -88,8 +107,12 @@ def _opens(current: Statement, phrase: Statement) -> bool:
         return True
     if phrase.opening == "semicolon" and _is_a_remark(current, phrase):
         return True
+    return None
+
+
+def _by_what_is_unfinished(current: Statement, phrase: Statement) -> bool | None:
     is_a_transfer = current.has("transfer") and current.has("from") and len(current.mentions) > 1
-    if is_a_transfer and phrase.has_figures and not phrase.has_target and not _has_money(phrase):
+    if is_a_transfer and phrase.has_figures and not phrase.has_target and not has_money(phrase):
         return False
     if current.has("rename") and phrase.has("rename") and all(m.stranger for m in phrase.mentions):
         # "Has been rebranded and will appear as".
@@ -117,7 +140,7 @@ def _opens(current: Statement, phrase: Statement) -> bool:
         and not any(not m.faint for m in current.mentions)
     ):
         return False
-    if current.has(*_CONDITIONS) and phrase.opening == "comma" and not current.has("exercise"):
+    if current.has(*CONDITIONS) and phrase.opening == "comma" and not current.has("exercise"):
         return False
     if (
         current.tokens[0].has("when", "proviso")
@@ -125,40 +148,49 @@ def _opens(current: Statement, phrase: Statement) -> bool:
         and not current.has_target
     ):
         return False
-    if phrase.opening == "semicolon" and _has_money(current) and _starts_with_name(phrase):
+    return None
+
+
+def _by_its_amounts(current: Statement, phrase: Statement) -> bool | None:
+    if phrase.opening == "semicolon" and has_money(current) and starts_with_name(phrase):
         return True
     is_priced = current.has("at") or (current.has_target and current.has("net", "gross", "tax"))
     is_another_order = (
-        phrase.has_target and any(t.quote for t in phrase.tokens) and _has_money(current)
+        phrase.has_target and any(t.quote for t in phrase.tokens) and has_money(current)
     )
     if is_another_order and phrase.passage.bare_names:
         return True
-    if (
-        phrase.tokens[:3]
-        and any(t.has("namely") for t in phrase.tokens[:2])
-        and current.has_figures
-    ):
-        if not phrase.has(*ACTIONS) and (not phrase.mentions or _shares_a_line(current, phrase)):
-            return False
-    is_its_sum = phrase.has("total") and _has_money(current) and _shares_a_line(current, phrase)
+    is_a_gloss = any(t.has("namely") for t in phrase.tokens[:2]) and not phrase.has(*ACTIONS)
+    is_of_its_line = not phrase.mentions or _shares_a_line(current, phrase)
+    if is_a_gloss and current.has_figures and is_of_its_line:
+        return False
+    is_its_sum = phrase.has("total") and has_money(current) and _shares_a_line(current, phrase)
     if is_its_sum and not phrase.has(*ACTIONS) and phrase.opening == "comma":
         # "52 000 for one cleaning, and 208 000 in all for four".
         return False
-    if is_priced and _has_money(current) and _is_bare_total(phrase):
+    if is_priced and has_money(current) and _is_bare_total(phrase):
         # "3 100, кроме того НДС 620, итого 3 720".
         return False
+    return None
+
+
+def _by_its_topic(current: Statement, phrase: Statement) -> bool | None:
     if (phrase.keeps and not phrase.has_figures) or (phrase.keeps and phrase.has_target):
         return not current.keeps or phrase.has_target
-    if current.keeps or _is_aside(current):
+    if current.keeps or is_aside(current):
         return phrase.has(*ACTIONS) or phrase.has_target or phrase.opening == "semicolon"
     if (
-        _is_aside(phrase)
+        is_aside(phrase)
         or phrase.has("option")
-        or (phrase.has("total") and phrase.has_verb and _has_money(phrase))
+        or (phrase.has("total") and phrase.has_verb and has_money(phrase))
     ):
         return True
     if phrase.has("if"):
         return phrase.opening == "semicolon" or phrase.tokens[0].has("and")
+    return None
+
+
+def _by_its_line(current: Statement, phrase: Statement) -> bool:
     if not current.has_target and not current.has_figures:
         goes_on = (current.has("amendment") and phrase.has("void")) or (
             current.has("end", "contract") and phrase.has("end") and not phrase.has_target
@@ -179,12 +211,12 @@ def _opens(current: Statement, phrase: Statement) -> bool:
         known = set().union(*(mention.lines for mention in current.mentions))
         is_other = any(known.isdisjoint(mention.lines) for mention in phrase.mentions)
         has_a_verb = (
-            is_other and current.has_target and current.has_verb and _has_an_unknown_verb(phrase)
+            is_other and current.has_target and current.has_verb and has_an_unknown_verb(phrase)
         )
         return (
             has_a_verb and not phrase.has_figures and not phrase.has("pronoun")
         ) or _opens_with_target(current, phrase)
-    if (phrase.has("others") and phrase.has("row", "goods", "price")) or _stands_alone(
+    if (phrase.has("others") and phrase.has("row", "goods", "price")) or stands_alone(
         current, phrase
     ):
         return True
@@ -198,7 +230,7 @@ def _is_relative(current: Statement, phrase: Statement) -> bool:
     is_described = current.has("is") and not (current.has(*ACTIONS) or current.has_figures)
     return (
         current.has_target
-        and not (phrase.has_target or phrase.has_figures and not is_whose)
+        and not (phrase.has_target or (phrase.has_figures and not is_whose))
         and (is_whose or (is_its_verb and is_described))
         and (not is_whose or not (current.has(*ACTIONS) or current.has_figures))
     )
@@ -216,9 +248,7 @@ def _is_a_remark(current: Statement, phrase: Statement) -> bool:
     is_said = current.has_figures or current.has("wording", *ACTIONS)
     is_of_the_former = phrase.has("void") and phrase.has("same", "old") and phrase.has("price")
     is_of_another = phrase.has("remain") and phrase.has("pronoun") and not phrase.has(*ACTIONS)
-    if current.has_figures and (
-        is_of_the_former or (is_of_another and _are_dated(current, phrase))
-    ):
+    if current.has_figures and (is_of_the_former or (is_of_another and are_dated(current, phrase))):
         return True
     has_a_verb = (
         phrase.keeps
@@ -259,24 +289,6 @@ def _heads_a_list(current: Statement, phrase: Statement, following: Statement | 
     is_listed = following.tokens[0].has("and") or phrase.has("in", "row")
     goes_on = following.opening in ("comma", "colon") and (is_listed or current.has_figures)
     return is_bare and is_parted and goes_on and not is_under_a_lead
-
-
-def _stands_alone(previous: Statement, statement: Statement) -> bool:
-    """It names no line for sure, but has a verb, a figure and a subject of its own."""
-    verbs = statement.where(*ACTIONS)
-    if not (verbs and statement.has_figures) or statement.has("pronoun"):
-        return False
-    known = set().union(*(mention.lines for mention in previous.mentions))
-    names_another = any(known.isdisjoint(m.lines) and not m.aside for m in statement.mentions)
-    subject = statement.passage.tokens[statement.places[0] : verbs[0]]
-    has_a_subject = any(t.labels and t.has("section", "spec") for t in subject) or (
-        statement.opening == "semicolon" and any(t.is_content and not t.is_site for t in subject)
-    )
-    adds = statement.has("add") and any(
-        t.text.istitle() and not t.has("plain", "spec", "add") for t in statement.tokens[1:]
-    )
-    is_done = previous.has_target and (previous.has_figures or previous.has("delete", "void"))
-    return is_done and (names_another or adds or (has_a_subject and not statement.has("add")))
 
 
 def _lengthens_a_list(current: Statement, phrase: Statement) -> bool:
@@ -351,178 +363,11 @@ def _is_complete_without(current: Statement, phrase: Statement) -> bool:
     return is_other and is_parted and not needs_a_figure
 
 
-def _is_aside(statement: Statement) -> bool:
-    """It is about a penalty, a deadline or the like."""
-    if statement.has("topic") and not _is_an_order(statement):
-        return not statement.has_target or not statement.has(*ACTIONS)
-    about_time = statement.has("logistics", "extend") and statement.has_verb
-    return about_time and not (
-        statement.has_target or statement.has(*FIELDS, "row", "spec") or _has_money(statement)
-    )
-
-
-def _is_an_order(statement: Statement) -> bool:
-    """So many at so much each, whatever the thing is called."""
-    figures = [token.figure for token in statement.tokens if token.figure]
-    counts = any(not figure.currency and not figure.percent for figure in figures)
-    return counts and _has_money(statement) and statement.has("put", "add") and statement.has("at")
-
-
-def _has_money(statement: Statement) -> bool:
-    return any(token.figure and token.figure.currency for token in statement.tokens)
-
-
-def _starts_with_name(phrase: Statement) -> bool:
-    first = next((token for token in phrase.tokens if token.kind == "word"), None)
-    return first is not None and first.is_content
-
-
-def _with_inheritance(statements: list[Statement]) -> list[Statement]:
-    for previous, statement in pairwise(statements):
-        verbs = [
-            t
-            for t in _before_a_closing_remark(statement)
-            if t.has(*ACTIONS, "is", "keep", "remain", "put") and not t.has("total")
-        ]
-        is_the_same = any(t.has("same") for t in statement.tokens[-2:]) and not statement.has_target
-        if statement.opening == "sentence" or verbs or _is_aside(statement):
-            continue
-        if is_the_same and statement.has(*FIELDS):
-            continue
-        if statement.passage.bare_names and previous.has("add", "extra", "put"):
-            statement.inherited = frozenset({"put"})
-            continue
-        if statement.references("amendment") and any(t.is_content for t in statement.tokens):
-            continue
-        is_a_line = any(mention.whole or not mention.stranger for mention in statement.mentions)
-        if (
-            is_a_line or previous.has("delete", "void", "end", "up", "down")
-        ) and _has_an_unknown_verb(statement):
-            continue
-        passed: tuple[str, ...] = (
-            *ACTIONS,
-            "is",
-            "put",
-            "extra",
-            "keep",
-            "remain",
-            "supply",
-            "unreal",
-            *(() if statement.has(*FIELDS) else FIELDS),
-        )
-        if (
-            statement.has("fronting", "not")
-            and statement.opening == "comma"
-            and not statement.has("name")
-        ):
-            continue
-        if is_a_line and statement.has("qty"):
-            # "A gets five more, and the number of B is 14".
-            passed = tuple(cue for cue in passed if cue not in ("add", "extra"))
-        statement.inherited = frozenset(cue for cue in passed if previous.has(cue))
-    return statements
-
-
-def _before_a_closing_remark(statement: Statement) -> list[Token]:
-    """A verb past the figure and a comma is that of a remark: "B by 5%, as agreed"."""
-    tokens = statement.tokens
-    first = next((at for at, token in enumerate(tokens) if token.figure), len(tokens))
-    return tokens[: next((at for at in range(first, len(tokens)) if tokens[at].text == ","), None)]
-
-
-def _has_an_unknown_verb(statement: Statement) -> bool:
-    """The second half of "gives up A and receives B" does not borrow the first one's verb."""
-    words = [token for token in _before_a_closing_remark(statement) if token.kind == "word"]
-    if any(word.has("extra", "modal", "supply", "new") for word in words):
-        return True
-    return any(
-        analyse(word.text).part == "verb"
-        or (
-            word.text.isascii()
-            and word.text.islower()
-            and word.text.endswith(("s", "ed"))
-            and not word.has("unit", "pronoun", "goods", "row", "reason", "aside", *FIELDS)
-            and not before.has("determiner", "in", "at", "of")
-            and len(word.text) > 3
-        )
-        for before, word in pairwise(words[:1] + words)
-        if not word.has("name")
-    )
-
-
-def _with_continuations(statements: list[Statement]) -> list[Statement]:
-    """ "Add “X”. The quantity is 3. The price is £5." is one statement."""
-    result: list[Statement] = []
-    for statement in statements:
-        if result and _continues(result[-1], statement):
-            result[-1].extend(statement)
-        else:
-            result.append(statement)
-    return result
-
-
-def _continues(previous: Statement, statement: Statement) -> bool:
-    if statement.has("denied") and not (statement.has_target or statement.has_figures):
-        # "This is not accepted."
-        return not statement.has("topic")
-    gives_its_number = all(
-        m.label and not m.lines for m in statement.mentions
-    ) and not statement.has("name")
-    if (
-        (statement.has_target and not (gives_its_number and statement.has("pronoun")))
-        or not (previous.has_target or previous.has("add"))
-        or previous.keeps
-    ):
-        return False
-    if statement.opening == "semicolon" and _starts_with_name(statement):
-        return False
-    if (
-        statement.keeps
-        or statement.is_about_all
-        or statement.has("topic", "amendment", *_CONDITIONS)
-    ):
-        return False
-    if statement.has("void") and statement.has("same", "old") and statement.has("price"):
-        return False
-    if statement.has("remain") and _are_dated(previous, statement):
-        return False
-    if statement.has("total", "contract") or previous.has("topic", *_CONDITIONS):
-        return False
-    if _stands_alone(previous, statement) or _changes_the_subject(previous, statement):
-        return False
-    if statement.has("extend") and not _has_money(statement):
-        return False
-    if statement.has_figures:
-        return statement.has(*FIELDS, "pronoun", "unit:piece") or _has_money(statement)
-    starts = (
-        statement.has("since") and previous.has("add", "again", "put") and not statement.has("this")
-    )
-    return starts or (
-        not statement.has("not")
-        and statement.has(*(action for action in ACTIONS if action not in ("up", "down")))
-        and statement.has("pronoun", "row")
-        and not statement.has("renumber")
-    )
-
-
-def _changes_the_subject(previous: Statement, statement: Statement) -> bool:
-    """A new sentence with a subject of its own, after one that named a line only in passing."""
-    is_passing = all(m.faint or m.stranger for m in previous.mentions) and not previous.has(
-        *ACTIONS, "put", "extra", "name" if any(t.quote for t in previous.tokens) else "row"
-    )
-    subject = takewhile(lambda t: not t.has(*ACTIONS, "is", *FIELDS), statement.tokens)
-    return is_passing and statement.opening == "sentence" and any(t.is_content for t in subject)
-
-
 def _describes(current: Statement, phrase: Statement) -> bool:
     """ "До 15 часов дня, предшествующего вывозу"."""
     is_participial = any(analyse(t.text).part == "participle" for t in phrase.tokens[1:2])
     is_idle = not (phrase.has_verb or phrase.has_figures or any(t.quote for t in phrase.tokens))
-    return is_participial and is_idle and phrase.tokens[0].text == "," and _is_aside(current)
-
-
-def _are_dated(*statements: Statement) -> bool:
-    return all(any(token.days for token in statement.tokens) for statement in statements)
+    return is_participial and is_idle and phrase.tokens[0].text == "," and is_aside(current)
 
 
 def _keeps_another_paper(phrase: Statement) -> bool:

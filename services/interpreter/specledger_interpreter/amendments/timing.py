@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from specledger_common.lines import LineValues
+from specledger_common.lines import Line
 from specledger_interpreter.amendments.changes import Change
 from specledger_interpreter.amendments.findings import Facts
 from specledger_interpreter.amendments.periods import is_of_period
@@ -49,7 +49,7 @@ def ending_of(statement: Statement) -> date | None:
     return days[0] + timedelta(days=1) if days else None
 
 
-def temporary_reason(facts: Facts, changes: list[Change], lines: list[LineValues]) -> str | None:
+def temporary_reason(facts: Facts, changes: list[Change], lines: list[Line]) -> str | None:
     """A line has one price at a time, so a change that will lapse needs a person."""
     statement = facts.statement
     if all(
@@ -89,7 +89,7 @@ def temporary_reason(facts: Facts, changes: list[Change], lines: list[LineValues
     )
 
 
-def _is_its_whole_term(line: LineValues, timing: Timing) -> bool:
+def _is_its_whole_term(line: Line, timing: Timing) -> bool:
     since, until = timing.since, timing.until
     if since is None or until is None or line.date_start != since:
         return False

@@ -5,7 +5,7 @@ from specledger_interpreter.amendments.accounting import is_explained
 from specledger_interpreter.amendments.cues import ACTIONS
 from specledger_interpreter.amendments.findings import Facts
 from specledger_interpreter.amendments.support import units_of
-from specledger_interpreter.amendments.targets import Target
+from specledger_interpreter.amendments.target import Target
 from specledger_interpreter.amendments.tokens import QUOTES
 from specledger_interpreter.lemmas import analyse
 

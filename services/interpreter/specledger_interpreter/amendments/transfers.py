@@ -5,7 +5,8 @@ from dataclasses import replace
 from specledger_interpreter.amendments.changes import Change, Field
 from specledger_interpreter.amendments.findings import Facts, Finding
 from specledger_interpreter.amendments.mention import Mention
-from specledger_interpreter.amendments.targets import Target, Targets
+from specledger_interpreter.amendments.target import Target
+from specledger_interpreter.amendments.targets import Targets
 from specledger_interpreter.amendments.verifier import verify
 
 # How many words may stand between the preposition and the name.

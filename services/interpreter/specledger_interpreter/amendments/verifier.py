@@ -29,6 +29,11 @@ from specledger_interpreter.amendments.effects import lines_of, neighbour
 from specledger_interpreter.amendments.findings import Claim, Facts, Finding, Option
 from specledger_interpreter.amendments.implied import is_implied
 from specledger_interpreter.amendments.kinship import has_word
+from specledger_interpreter.amendments.misreadings import (
+    is_of_the_reason,
+    is_overruled,
+    keeps_its_price,
+)
 from specledger_interpreter.amendments.noun_phrases import is_a_name
 from specledger_interpreter.amendments.reservations import reservation
 from specledger_interpreter.amendments.scope import scope_of
@@ -108,7 +113,7 @@ class _Check:
             raise Unworkable(
                 "The change depends on a condition, and the document does not show that it is met."
             )
-        lines = [before for before, _ in self.pairs.values() if before]
+        lines = [before for before, _ in self.pairs.values() if isinstance(before, Line)]
         if reason := temporary_reason(self.facts, changes, lines):
             raise Unworkable(reason)
         self.doubt(missing_twin(self.facts, lines))
@@ -162,9 +167,9 @@ class _Check:
             self.doubt(f"It is not clear what {source[0].text} stands for.")
             value = source[0]
         self.used.add(value.at)
-        if _is_of_the_reason(value, self.facts) or _is_overruled(value, change, line, self.facts):
+        if is_of_the_reason(value, self.facts) or is_overruled(value, change, line, self.facts):
             self.doubt(f"It is not clear what {value.text} stands for.")
-        if change.field in ("price", "sum") and _keeps_its_price(value, line, self.facts.values):
+        if change.field in ("price", "sum") and keeps_its_price(value, line, self.facts.values):
             raise Unworkable(why_unexplained(value, []))
         if reason := contradiction(value, change, line, after):
             raise Unworkable(reason)
@@ -420,41 +425,6 @@ class _Check:
                         f"The name in quotes, with “{token.text}”, is not in the specification."
                     )
                 return
-
-
-def _is_of_the_reason(value: Value, facts: Facts) -> bool:
-    """It counts something in a reason, where one word happens to be a line's too."""
-    after = facts.statement.passage.tokens[value.at + 1 : value.at + 2]
-    is_weak = all(target.strength == 1 for target in facts.targets.named)
-    return is_weak and any(token.has("aside") and not token.has("round") for token in after)
-
-
-def _is_overruled(value: Value, change: Change, line: Line, facts: Facts) -> bool:
-    """The present figure follows it, with no word that makes it a former one."""
-    if change.kind != "set" or value.role != "plain" or change.field not in ("qty", "price"):
-        return False
-    present = getattr(line, change.field)
-    return value.amount != present and any(
-        (other.kind, other.role, other.amount) == (value.kind, "plain", present)
-        for other in facts.figures
-        if other.at > value.at and other.field != "tax" and not other.basis
-    )
-
-
-def _keeps_its_price(value: Value, line: Line, values: list[Value]) -> bool:
-    """So many "at" the present price come to an amount, which is then no new price."""
-    return (
-        not value.each
-        and value.kind == "money"
-        and any(
-            count.kind == "count"
-            and rate.each
-            and rate.role == "plain"
-            and rate.amount == line.price
-            for count, rate in pairwise(values)
-            if rate.at < value.at
-        )
-    )
 
 
 def _is_an_acronym(token: Token) -> bool:

@@ -20,7 +20,7 @@ from specledger_interpreter.amendments.new_lines import line_values
 from specledger_interpreter.amendments.removals import DELETING
 from specledger_interpreter.amendments.statements import Statement
 from specledger_interpreter.amendments.support import units_of
-from specledger_interpreter.amendments.targets import Target
+from specledger_interpreter.amendments.target import Target
 from specledger_interpreter.amendments.tokens import Token
 from specledger_interpreter.amendments.verifier import verify
 from specledger_interpreter.lemmas import analyse, lemma
