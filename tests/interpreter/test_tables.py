@@ -9,6 +9,36 @@ from tests.interpreter.typed import shown, typed
 
 HEAD = "|№|Наименование|Кол-во|Цена|Сумма"
 LAYOUTS = {
+    "a service named like a tax": (
+        """
+        |Work|Fee
+        |Stock count|1,100.00
+        |VAT health check|1,750.00
+        """,
+        ["Stock count: - 1100.00 1100.00", "VAT health check: - 1750.00 1750.00"],
+    ),
+    "a price for a thousand, by the unit's name": (
+        """
+        |Item|Unit|Price
+        |Punnet|thousand|61.20
+        """,
+        ["Punnet: - 61.20 -"],
+    ),
+    "names that open with a size": (
+        """
+        |Code|Goods|Qty|Price
+        |N1|14-inch laptop|2|9.00
+        |M2|24 port switch|1|3.00
+        """,
+        ["14-inch laptop: 2 9.00 -", "24 port switch: 1 3.00 -"],
+    ),
+    "a lump sum as both price and cost": (
+        """
+        |Работа|Ед.|Объём|Цена|Стоимость
+        |Съёмка|||185,00|185,00
+        """,
+        ["Съёмка: - 185.00 185.00"],
+    ),
     "a running account under any labels": (
         """
         |No.|Work|Value
@@ -395,3 +425,14 @@ def test_a_site_is_carried_down_its_group():
     text = "|Site|Item|Qty|Price\n|Quay|Guard|2|9.00\n||Patrol|1|3.00\n|Yard|Guard|1|9.00"
     sections = [row.values.section for row in read_tables(typed(text))[0].rows]
     assert sections == ["Quay", "Quay", "Yard"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "|Title|Copies|Price|Total\n|Algebra|200|£24.99|£5,498.00",
+        "|Item|Unit|Qty|Price|Total\n|Mat|each 9||5.00|45.00\n|Rug|each|2|3.00|6.00",
+    ],
+)
+def test_a_row_whose_count_is_not_seen_to_give_its_sum_has_a_problem(text):
+    assert read_tables(typed(text))[0].rows[0].problem

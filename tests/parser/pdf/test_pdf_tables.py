@@ -3,6 +3,7 @@ from itertools import pairwise
 
 import pytest
 from reportlab.platypus import PageBreak, Spacer
+from reportlab.platypus import Table as Laid
 
 from tests.parser.pdf.making import (
     CLAUSE,
@@ -251,3 +252,25 @@ def test_a_footnote_between_the_parts_of_a_table_does_not_cut_it():
     document = read(drawn(first, lambda canvas: ruled(canvas, ROWS[3:], top=780)))
     assert tables(document) == [ROWS]
     assert paragraphs(document) == ["1 Prices include delivery to the site."]
+
+
+def set_right(rows, widths):
+    """Titles flush left over figures flush right, with no borders."""
+    aligned = [("ALIGN", (2, 1), (-1, -1), "RIGHT")]
+    return Laid(rows, colWidths=widths, style=aligned)
+
+
+def test_titles_set_left_belong_to_the_figures_set_right_under_them():
+    assert tables(read(flowed(set_right(ROWS, (35, 150, 90, 90, 90))))) == [ROWS]
+
+
+def test_signatures_just_above_a_borderless_table_are_no_part_of_it():
+    parties = table([["Owner", "Hirer"], ["Alder Ltd", "Birch Ltd"]], [], widths=(215, 215))
+    document = read(flowed(parties, Spacer(0, 3), text("Schedule"), table(ROWS, [])))
+    assert tables(document)[-1] == ROWS
+
+
+def test_two_borderless_tables_in_a_row_keep_their_own_columns():
+    stages = [["Stage", "Share", "Payment"], ["Start", "50%", "10.00"], ["End", "50%", "10.00"]]
+    document = read(flowed(table(ROWS, []), table(stages, [], widths=(130, 150, 150))))
+    assert tables(document) == [ROWS, stages]

@@ -3,11 +3,12 @@
 from dataclasses import replace
 from decimal import Decimal
 
-from specledger_common.lines import Line, LineValues
+from specledger_common.lines import Line, LineValues, computed_sum
 from specledger_interpreter.amendments.index import number_of
 from specledger_interpreter.amendments.matching import match_rows
 from specledger_interpreter.amendments.tokens import tokenize
 from specledger_interpreter.tables import PricedRow, PricedTable
+from specledger_interpreter.tables.reading import ONE_OR_ALL
 from specledger_interpreter.totals import Sums, amount_of
 from specledger_interpreter.vocabulary import opens_with, says
 
@@ -29,6 +30,8 @@ def changing_tables(priced: list[PricedTable], lines: list[Line]) -> list[Priced
 
 def _fitted(table: PricedTable, lines: list[Line]) -> PricedTable:
     """Of two columns of prices, the first is the old one if it has the present prices."""
+    if table.problem == ONE_OR_ALL:
+        return _as_line_totals(table, [line for line in lines if not line.deleted])
     other = table.as_changes
     if other is None:
         return table
@@ -39,6 +42,16 @@ def _fitted(table: PricedTable, lines: list[Line]) -> PricedTable:
         for before, line in olds
     )
     return other if found and fits else table
+
+
+def _as_line_totals(table: PricedTable, lines: list[Line]) -> PricedTable:
+    """The amounts are for all, where the lines' own prices give them."""
+    found = match_rows(table.rows, lines)[0]
+    pairs = ((table.rows[at].values, line) for at, line in found.items())
+    fits = all(
+        row.sum == computed_sum(line.model_copy(update={"qty": row.qty})) for row, line in pairs
+    )
+    return replace(table, problem=None, unclear=False) if found and fits else table
 
 
 def _with_rows_paired(table: PricedTable) -> PricedTable:

@@ -18,6 +18,10 @@ from specledger_interpreter.vocabulary import opens_with, says
 _PURPOSES = ("add", "again", "restate", "replace", "instead", "delete", "void")
 _LISTS = ("spec", "annex", "row", "section", "price", "goods", "restate")
 _WEAK_PURPOSES = ("set", "up", "down", "put", "extra", "rename")
+_TELLING = (
+    "whole", "strike", "bring", "reference", "history", "stands_as", "anew", "beside", "extra",
+    "fewer", "replaces",
+)  # fmt: skip
 # How many blocks above its table a sentence may stand and still introduce it.
 _REACH = 3
 _LONGEST_CAPTION = 60
@@ -178,7 +182,11 @@ def _introducing(between: list[ClauseReading], table: PricedTable) -> list[Facts
         return _announcing(between, table)
     last = sentences[-1]
     lead = [facts for facts in last.facts if _gives_a_purpose(facts)]
-    if last.clause.text.endswith(".") and not any(f.statement.has(*_PURPOSES) for f in lead):
+    # "The quantities below" can only be the table's.
+    points = says(last.clause.text, "purpose.pointing")
+    points = points and last.clause.block + 1 == table.block
+    is_leading = points or any(facts.statement.has(*_PURPOSES) for facts in lead)
+    if last.clause.text.endswith(".") and not is_leading:
         return _announcing(between, table)
     # A statement that has made its own change says nothing more of the table.
     spent = [facts for facts, found in zip(last.facts, last.findings, strict=True) if found.steps]
@@ -203,8 +211,7 @@ def _is_apart(facts: Facts, lead: list[Facts], spent: list[Facts]) -> bool:
 
 
 def _is_telling(facts: Facts) -> bool:
-    kinds = ("whole", "strike", "bring", "reference", "history", "stands_as", "anew")
-    return any(says(facts.words, f"purpose.{kind}") for kind in kinds)
+    return any(says(facts.words, f"purpose.{kind}") for kind in _TELLING)
 
 
 def _announcing(readings: list[ClauseReading], table: PricedTable) -> list[Facts]:

@@ -69,6 +69,8 @@ def decide(rows: Rows, classification: Classification) -> Finding:
 def _is_beside_the_point(rows: Rows) -> bool:
     """It is about a deposit or a liability, or it settles the account of an ended contract."""
     intro = rows.introduction
+    if intro.says("beside") and not rows.have_old_values and not intro.has("add", "restate"):
+        return True
     if intro.has("spec", "annex", "row", "add", "again", *_SWAPS) or rows.have_old_values:
         return False
     if rows.vacated and not rows.live:
@@ -139,9 +141,11 @@ def _is_a_new_edition(rows: Rows) -> bool:
     is_only_one_way = intro.has("add", "extra") != intro.has("delete", "void")
     if is_only_one_way and not intro.has("restate", *_SWAPS):
         return False
-    is_mixed = 0 < len(rows.untouched) < len(rows.rows) and bool(intro.facts)
+    is_mixed = 0 < len(rows.untouched) < len(rows.rows)
+    is_mixed = is_mixed and (bool(intro.facts) or _has_own_total(rows))
     is_renumbered = rows.count_afresh and len(rows.untouched) > 1
     takes_numbers = is_renumbered or any(map(rows.gives_away, rows.missing))
+    takes_numbers = takes_numbers or (_has_own_total(rows) and bool(rows.unmatched))
     return is_mixed and rows.count_from_one and takes_numbers
 
 
@@ -237,6 +241,7 @@ def _separate(rows: Rows, classification: Classification) -> Finding | None:
     references = [token for token in references if token.has("spec")] or references
     own = rows.index.live(cited_section(references, rows.index))
     is_reissued = any(token.has("restate", "edition") for token in title)
+    is_reissued = is_reissued and not intro.says("bring")
     if own or is_reissued or intro.has("restate", *_SWAPS):
         if own:
             rows.confine({line.section for line in own if line.section})
@@ -369,6 +374,8 @@ def _stepped(rows: Rows) -> Finding:
 
 def _added(rows: Rows) -> Finding:
     finding = Finding([added(rows)])
+    if rows.unmatched and rows.matched and rows.keep_their_numbers:
+        return updated(rows, is_of_rows=True)
     if twins := rows.twins(list(rows.matched)):
         finding.options = [increased(rows), *finding.options, upserted(rows)]
         finding.doubt = twin_reason(twins[0])

@@ -44,6 +44,9 @@ def with_differences_added(row: PricedRow, line: Line, introduction: Introductio
     steps = row.steps or _told_price_step(row, introduction)
     if not steps or row.values.price not in (None, line.price, steps.get("price")):
         return row
+    if "qty" in steps and line.price and steps.get("price") == steps["qty"] * line.price:
+        # "Effect on price" is on the price of the contract.
+        steps = {"qty": steps["qty"], "sum": steps["price"]}
     falls = introduction.has("down") and not introduction.has("up")
     after = line
     try:

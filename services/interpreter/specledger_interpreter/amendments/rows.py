@@ -121,8 +121,8 @@ class Rows:
         )
 
     def are_headed(self, *kinds: str) -> bool:
-        """The quantities stand under a heading such as "Additional units", or "Reduction"."""
-        return all(
+        """A heading such as "Additional units" or "Reduction", or the text, says so."""
+        return any(map(self.introduction.says, kinds)) or all(
             "qty" in (columns := row.evidence.columns)
             and any(opens_with(table.headings[columns["qty"]], f"column.{k}") for k in kinds)
             for table in self.introduction.tables
@@ -155,6 +155,12 @@ class Rows:
     def count_from_one(self) -> bool:
         numbers = [number_of(row.values) for row in self.rows]
         return numbers == [str(number) for number in range(1, len(numbers) + 1)]
+
+    @property
+    def keep_their_numbers(self) -> bool:
+        """Rows that repeat lines stand under the lines' own numbers, and do not count from 1."""
+        are_same = all(number_of(row) == number_of(line) != "" for row, line in self.pairs)
+        return are_same and not self.count_from_one
 
     @property
     def count_afresh(self) -> bool:

@@ -39,7 +39,7 @@ def updated(rows: Rows, *, is_of_rows: bool = False) -> Finding:
     are_all_meant = len(perhaps) == 2 and intro.says("both")
     gone += [line for line in perhaps if are_all_meant or rows.has_number_of(line)]
     finding = Finding([upserted(rows, gone)])
-    if intro.says("bring") and not rows.matched and not gone:
+    if (intro.says("bring") or _are_inserted(rows)) and not rows.matched and not gone:
         # "After row 4, insert" names a row only to say where.
         absent = []
     if cited := [line for line in absent if line not in gone and intro.cites_rows]:
@@ -107,7 +107,7 @@ def _announces_new_rows(rows: Rows) -> bool:
         return True
     if intro.has(*_SWAPS) and rows.vacated:
         return True
-    if intro.cites_rows or intro.has(*_SWAPS) or intro.named:
+    if intro.has(*_SWAPS) or ((intro.cites_rows or intro.named) and not _are_inserted(rows)):
         return False
     # Rows that carry on the specification's own numbering cannot be slips for its lines.
     is_of_figures = intro.has("qty", "up", "down") or (
@@ -124,6 +124,12 @@ def _announces_new_rows(rows: Rows) -> bool:
     takes_a_place = any(map(rows.has_number_of, rows.missing)) and not rows.count_from_one
     is_listed = is_plain and (is_ordered or (is_counted and is_announced)) and not takes_a_place
     return is_listed and rows.are_strangers and all(row.values.sum for row in rows.new)
+
+
+def _are_inserted(rows: Rows) -> bool:
+    """ "After row 5, put rows 6 and 7" names a row only to say where."""
+    are_next = all(rows.continues_numbers(row.values) for row in rows.rows)
+    return are_next and rows.introduction.says("after") and not rows.matched
 
 
 def _of_figures(rows: Rows) -> Iterator[_Doubt]:
@@ -220,6 +226,7 @@ def _of_purpose(rows: Rows, finding: Finding) -> Iterator[_Doubt]:
     is_evident = rows.have_old_values or rows.marks or (rows.new and _announces_new_rows(rows))
     headings = (heading for table in intro.tables for heading in table.headings)
     is_evident = is_evident or any(opens_with(heading, "state.after") for heading in headings)
+    is_evident = is_evident or (intro.says("replaces") and not rows.unmatched)
     is_told = intro.has(*_TELLING, *_LISTS, *_SWAPS, "add", "again", "extra") or not rows.missing
     is_denied = intro.has("intent", "refusal") and not intro.has("set", "restate", "replace")
     if finding.steps and (is_denied or intro.says("wish") or not (is_told or is_evident)):

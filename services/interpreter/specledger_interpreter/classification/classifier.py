@@ -26,7 +26,7 @@ def classify(document: ParsedDocument) -> Classification:
         verdict = verdict_on(text, title, is_alone=is_alone, contract=cited)
     if verdict.kind == "other" and document.unread_pages:
         verdict = UNREAD
-    dating = Dating(text.head, len(text.top), title, number, habits.day_first, bool(cited))
+    dating = Dating(text.head, len(text.top), title, number, habits.day_first, bool(cited), cited)
     dates = dating.read(text.lines, is_contract=is_alone)
     return Classification(
         **verdict._asdict(),

@@ -60,6 +60,7 @@ class Dating:
     number: str | None
     day_first: bool
     has_cited_number: bool
+    cited_number: str | None = None
 
     def read(self, lines: list[str], *, is_contract: bool) -> Dates:
         """`lines` is the whole text, for the dates beside the signatures."""
@@ -211,6 +212,8 @@ class Dating:
         # "This Amendment to the Agreement is made on": the verb's subject owns the date.
         has_verb = says(place.line[place.tie_start : place.day.start], "date.verb")
         owner = self._owner(place.named[0] if has_verb and place.named else paper, place)
+        if not is_contract and not has_verb and self._follows_cited_number(tie):
+            owner = owner if owner == "self" else "contract"
         if owner == "contract" and is_contract:
             owner = "foreign" if paper and self._is_outer(paper, place) else "self"
         if says(tie, "date.effective") and not says(tie, "date.made_and_effective"):
@@ -227,6 +230,11 @@ class Dating:
         if owner == "contract":
             return self._of_contract(place, has_verb)
         return None if owner else self._unowned(place, has_verb)
+
+    def _follows_cited_number(self, tie: str) -> bool:
+        """Whatever the contract is called, the date that is tied to its number is its own."""
+        _, number, rest = tie.partition(self.cited_number or "\0")
+        return bool(number) and opens_with(rest.strip(" ,"), "date.tie")
 
     def _effective(self, place: "_Place", owner: str | None) -> Role | None:
         if owner == "foreign" or (owner == "contract" and says(place.before, "date.recital")):

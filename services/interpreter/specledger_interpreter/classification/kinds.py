@@ -71,7 +71,10 @@ def _of_dependent(text: Text, title: Title) -> Verdict:
     if title.series == "request":
         return _of_request(text)
     is_bilateral = text.is_mutual and text.signatures > 1 and not text.says("letter.form")
-    if title.series == "letter" and is_bilateral and leaning(text) >= DECISIVE:
+    # "Re:" may head an agreement, which has no greeting and opens with both parties.
+    has_preamble = any(says(line, "document.agreed") for line in text.top[:12])
+    is_agreed = has_preamble and not text.says("letter.form") and not text.says("letter.asking")
+    if title.series == "letter" and (is_agreed or (is_bilateral and leaning(text) >= DECISIVE)):
         return Verdict("amendment", "letter")
     if title.series == "letter" or _only_writes_of_it(text):
         kind, reason = letter_kind(text)

@@ -103,7 +103,7 @@ def _title_from_opening(head: list[str]) -> Title | None:
 
 def _as_title(at: int, line: str) -> Title | None:
     start = len(line) - len(line.lstrip('«"“*#[( '))
-    is_running_text = line[start : start + 1].islower() or _SENTENCE.match(line, start)
+    is_running_text = line[start : start + 1].islower() or bool(_SENTENCE.match(line, start))
     is_running_text = is_running_text or _is_a_russian_sentence(line)
     if len(line) > _LONGEST_TITLE or is_running_text or opens_with(line, "document.citing"):
         return None

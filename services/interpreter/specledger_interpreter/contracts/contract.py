@@ -1,12 +1,13 @@
 """Reads a contract: its tables, the prose that prices an item, and its total."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
 from itertools import groupby, pairwise
 from typing import Any
 
-from specledger_common.document import ParsedDocument
+from specledger_common.document import ParsedDocument, Table
 from specledger_common.folding import fold_name
 from specledger_common.lines import LineValues, computed_sum
 from specledger_common.operations import Evidence, Operation
@@ -24,12 +25,14 @@ from specledger_interpreter.contracts.prose import bare_amounts, priced_sentence
 from specledger_interpreter.passages import Passage, habits_of, passages
 from specledger_interpreter.tables import PricedRow, PricedTable, read_tables
 from specledger_interpreter.tables.asides import lists_payments
+from specledger_interpreter.tables.columns import UNCLEAR
 from specledger_interpreter.terms import tax_basis_of, tax_rate_of
 from specledger_interpreter.totals import StatedTotal, Sums, stated_totals
 from specledger_interpreter.vocabulary import opens_with, says
 
 _MOST_DOUBTFUL_SENTENCES = 5
 _LONGEST_ENTRY = 50
+_AMOUNT = re.compile(r"\W?\d[\d\s,]*[.,]\d\d")
 _MOST_WORDS_IN_A_TITLE = 7
 
 
@@ -39,6 +42,7 @@ def read_contract(
     """`tables` is for a caller that has already read them, with its own column roles."""
     contract = _Contract(document, read_tables(document) if tables is None else tables, context)
     operations = [*contract.operations(), *_unread_pages(document)]
+    operations = operations or list(_unread_table(document, contract.found))
     return Proposal(operations=operations, warnings=contract.warnings)
 
 
@@ -292,6 +296,17 @@ def _unmet_last_row(table: PricedTable) -> Iterator[Operation]:
     if stated and not any(row.met for row in last) and not any(r.problem for r in table.rows):
         reason = f"The lines do not add up to the table's total, {stated[0].amounts[-1]:f}."
         yield _question(reason, stated[0].evidence, [])
+
+
+def _unread_table(document: ParsedDocument, found: list[PricedTable]) -> Iterator[Operation]:
+    """A contract that gave no line is suspect if a table of it has a column of amounts."""
+    set_aside = {table.block for table in found if table.aside in ("penalties", "form")}
+    for at, block in enumerate(document.blocks):
+        rows = block.rows if isinstance(block, Table) and at not in set_aside else []
+        if sum(any(_AMOUNT.fullmatch(cell.text) for cell in row[1:]) for row in rows) > 1:
+            quote = " | ".join(cell.text for cell in rows[0])
+            yield _question(UNCLEAR, Evidence(quote=quote, block=at, row=0), [])
+            return
 
 
 def _unread_pages(document: ParsedDocument) -> Iterator[Operation]:

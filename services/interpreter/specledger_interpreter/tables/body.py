@@ -9,11 +9,13 @@ from specledger_interpreter.tables.accounts import account_start
 from specledger_interpreter.tables.grid import Grid
 from specledger_interpreter.tables.lines import LineReader
 from specledger_interpreter.tables.types import PricedRow, PricedTable, TotalRow
-from specledger_interpreter.terms import billing_period_of
+from specledger_interpreter.terms import USUAL_TAX_RATES, billing_period_of
 from specledger_interpreter.totals import amount_of
-from specledger_interpreter.vocabulary import opens_with, says
+from specledger_interpreter.vocabulary import cue, opens_with, says
 
 _LONGEST_LABEL = 120
+_WORD = re.compile(r"[^\W\d_]{3,}")
+_SIGNATURE = "______"
 _LONGEST_CHANGE_ORDER = 100
 _NUMBERED_NAME = re.compile(r"(\d{1,3}(?:\.\d{1,2})*)[.)] (.+)")
 _MONEY_ROLES = ("price", "price_part", "sum", "deduct")
@@ -104,7 +106,7 @@ class Body:
             return label.rstrip(": ").isalpha() and opens_with(label, "row.total")
         is_numbered = self._own(row, "number")[:1].isdigit()
         is_named = len(label) <= _LONGEST_LABEL * 2 and (
-            opens_with(label, "row.total") or opens_with(label, "row.tax")
+            opens_with(label, "row.total") or self._is_tax(row, label)
         )
         is_like_a_line = len(label.split()) > 1 and (is_numbered or self._is_counted_once(row))
         if is_named and not (is_like_a_line and not self._says_total_outright(label)):
@@ -116,6 +118,17 @@ class Body:
         if not is_numbered and not self._has(row, "qty") and self._is_in_an_account():
             return True
         return self._sums_up(row, is_named, is_numbered)
+
+    def _is_tax(self, row: int, label: str) -> bool:
+        """ "VAT health check" is a service, unless its amount is the tax on the rows above."""
+        name = cue("row.tax").match(label)
+        if name is None:
+            return False
+        words = _WORD.findall(label[name.end() :])
+        if "%" in label or not self._amount(row) or all(says(w, "row.of_tax") for w in words):
+            return True
+        rates = (rate / share for rate in USUAL_TAX_RATES for share in (100, 100 + rate))
+        return any(abs(self.running * rate - self._amount(row)) < 1 for rate in rates)
 
     def _is_counted_once(self, row: int) -> bool:
         """A total's count is of all the rows above, so it is more than one."""
@@ -171,6 +184,8 @@ class Body:
         return row + 1 == len(self.grid.text) or opens_with(self._label(row + 1), "row.tax")
 
     def _is_unpriced_line(self, row: int) -> bool:
+        if _SIGNATURE in self._own(row, "name"):
+            return False
         if not self._own(row, "name"):
             return self._has(row, "qty") and self._shares_only_its_price(row)
         if not self.money and len(self.grid.filled(row)) > 1:

@@ -210,7 +210,7 @@ class Columns(Naming):
             is_rate = "unit" in layout.roles and not pools["qty"]
             was_price = "price" in layout.before
             pools["price" if is_rate or was_price or self._is_rate(money[0]) else "sum"] = money
-        elif money and pools["qty"]:
+        elif money and (pools["qty"] or self._are_equal(pools["price"], money)):
             pools["sum" if pools["price"] else "price"] += money
         elif pools["price"] and not pools["sum"] and not layout.before:
             # A rental beside a price for each copy: either would be half of what is paid.
@@ -222,6 +222,9 @@ class Columns(Naming):
             pools["qty"] = pools.pop("periods")
         if pools["price"] and not pools["qty"] and not pools["sum"] and not layout.before:
             pools["qty"] = self._unheaded_count(current, pools["price"][0], layout)
+        elif pools["price"] and pools["sum"] and not pools["qty"] and not layout.before:
+            # It should multiply out, and a row that does not will be asked about.
+            pools["qty"] = self._unheaded_count(current, pools["price"][0], layout)[:1]
         chosen = {role: self._preferred(role, pool, layout) for role, pool in pools.items() if pool}
         is_vague = "sum" in chosen and self.headings[chosen["sum"]].kind != "sum"
         if is_vague and "qty" in chosen and "price" not in chosen and not layout.doubt:
@@ -236,6 +239,11 @@ class Columns(Naming):
         lacking = [role for role in layout.before if role not in chosen]
         is_single = len(bare) == len(lacking) == 1 and bare[0] not in chosen.values()
         return {lacking[0]: bare[0]} if is_single else {}
+
+    def _are_equal(self, prices: list[int], money: list[int]) -> bool:
+        """A lump sum may be printed as both the price and the cost."""
+        values = ([f and f.value for f in self.figures[column]] for column in prices + money[:1])
+        return len(prices) == 1 and next(values) == next(values)
 
     def _are_apart(self, money: list[int], prices: list[int]) -> bool:
         """Some column of money is not the price over again, with tax or for a longer time."""

@@ -13,6 +13,7 @@ from specledger_interpreter.terms import USUAL_TAX_RATES
 from specledger_interpreter.vocabulary import first_said, opens_with, says
 
 _SAMPLE = 16
+_STATES = ("before", "change", "after")
 
 
 class Contents:
@@ -24,7 +25,20 @@ class Contents:
         self.figures = [
             [grid.figure(row, column) for row in self.sample] for column in range(grid.width)
         ]
+        self._mark_old_and_new()
         self.numeric = [column for column in range(grid.width) if self._is_numeric(column)]
+
+    def _mark_old_and_new(self) -> None:
+        """Whatever they are headed, the figures on either side of a change are old and new."""
+        for at in range(1, self.grid.width - 1):
+            three = self.headings[at - 1 : at + 2]
+            rows = list(zip(*self.figures[at - 1 : at + 2], strict=True))
+            adds_up = all(a and b and c and a.value + b.value == c.value for a, b, c in rows)
+            if rows and adds_up and three[1].state == "change" and not three[2].state:
+                kinds = (h.kind for h in three if h.kind in ("qty", "measure", "price"))
+                kind = next(kinds, None if not self._is_money(at) else three[2].kind)
+                for column, state in zip(range(at - 1, at + 2), _STATES, strict=True):
+                    self.headings[column] = replace(self.headings[column], kind=kind, state=state)
 
     def _as_filled(self, column: int, heading: Heading) -> Heading:
         """What a column holds overrules its heading: "Billing starts" is a date."""
@@ -81,6 +95,9 @@ class Contents:
         texts = (self.grid.text[row][column].strip("-–—") for row in self.sample)
         filled = sum(bool(text) and not opens_with(text, "row.free") for text in texts)
         figures = sum(figure is not None for figure in self.figures[column])
+        is_worded = all(" " in f.suffix and not f.currency for f in self.figures[column] if f)
+        if is_worded and self.headings[column].kind in ("name", "item"):
+            return False
         is_named = self.headings[column].kind in (*MONEY_KINDS, "qty")
         return figures > 0 and (is_named or figures * 2 > filled)
 

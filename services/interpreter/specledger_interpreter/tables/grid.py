@@ -15,6 +15,8 @@ _MOST_HEADING_ROWS = 4
 _SAMPLE = 60
 _KEY_KINDS = {"qty", "price", "sum", "money"}
 _NUMBERED_NAME = re.compile(r"\d{1,3}[.)] [A-ZА-Я][a-zа-я]")
+_HYPHENATED = re.compile(r"-[^\W\d_]+ [^\W\d_]")
+_LEAST_BATCH = 100
 _YEAR = re.compile(r"20\d\d\b\D*")
 
 
@@ -52,8 +54,12 @@ class Grid:
     def _parse(self, text: str) -> Figure | None:
         is_a_name = len(text) > _LONGEST_FIGURE or _NUMBERED_NAME.match(text)
         figure = None if is_a_name else parse_amount(text, self.mark)
-        # "24 port switch with a rack kit" is a name.
-        return figure if figure and (figure.currency or len(figure.suffix) <= 22) else None
+        if figure is None or figure.currency:
+            return figure
+        # "24 port switch with a rack kit" and "14-inch laptop" are names, and "thousand" a unit.
+        is_a_unit = figure.spelled and " " not in text and figure.value >= _LEAST_BATCH
+        is_a_name = len(figure.suffix) > 22 or _HYPHENATED.match(figure.suffix)
+        return None if is_a_unit or is_a_name else figure
 
     def _settle_mark(self) -> bool:
         """Takes the decimal mark from the cells that prove it. Row numbers such as 1.2 do not."""

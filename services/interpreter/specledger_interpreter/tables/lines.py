@@ -9,6 +9,7 @@ from specledger_common.amounts import Figure
 from specledger_common.currencies import find_currency
 from specledger_common.lines import LineValues, to_cents
 from specledger_common.operations import Evidence
+from specledger_interpreter.tables.arithmetic import ONE
 from specledger_interpreter.tables.columns import Layout
 from specledger_interpreter.tables.figures import (
     FIGURE_ROLES,
@@ -34,6 +35,7 @@ _ANOTHER_FIGURE = re.compile(
 )
 _BATCH = re.compile(r"(?:per|за|/) ?(1[ ,]?000|100)\b", re.IGNORECASE)
 _SHEET_ERROR = re.compile(r"nan|-?inf(?:inity)?|#[\w/]+[!?]?|#+", re.IGNORECASE)
+_MOST_TAX = Decimal("1.3")
 _ILLEGIBLE = "\ufffd"
 _NO_VALUE = " -–—xхXХ*"
 
@@ -101,6 +103,7 @@ class LineReader:
             or settled.problem
             or self._unread_figure(row, figures)
             or self._ambiguity(figures, settled)
+            or self._lost_count(row, settled.values)
         )
         fields |= settled.values | self._own_sum(row, settled.values)
         if "sum_net" in figures and "sum" in fields:
@@ -293,6 +296,15 @@ class LineReader:
                 return "a percentage stands in place of an amount"
             if role in figures and _is_a_range(figures[role].suffix):
                 return f"“{self.text(row, role)[:60]}” is not one amount"
+        return None
+
+    def _lost_count(self, row: int, values: dict[str, Decimal]) -> str | None:
+        """It may have slipped into the cell beside its own."""
+        is_lacking = "qty" in self.roles and not self.text(row, "qty") and not self.layout.before
+        price, total = values.get("price"), values.get("sum")
+        most = abs(price or Decimal(0)) * values.get("periods", ONE) * _MOST_TAX
+        if is_lacking and price and total and abs(total) > most:
+            return "the sum is not the price, and there is no quantity"
         return None
 
     def _ambiguity(self, figures: dict[str, Figure], settled: Settled) -> str | None:

@@ -24,7 +24,7 @@ _ODD_PRICE = re.compile(r"\D{0,8}(?:\d|\ufffd)")
 _TITLES = 4
 _LARGE = 10_000
 _LONGEST_CAPTION = 160
-_ONE_OR_ALL = "The table does not say whether its amounts are for one unit or for all."
+ONE_OR_ALL = "The table does not say whether its amounts are for one unit or for all."
 
 
 def read_tables(
@@ -97,7 +97,9 @@ class _Reader:
 
     def _continues(self, at: int, grid: Grid) -> bool:
         is_near = at - self.tables[-1].block <= _TITLES
-        return is_near and len(self.tables[-1].headings) == grid.width
+        rows = range(min(len(grid.text), _TITLES))
+        has_figures = any(grid.figure(row, at) for row in rows for at in range(1, grid.width))
+        return is_near and has_figures and len(self.tables[-1].headings) == grid.width
 
     def _priced(self, at: int, grid: Grid, part: Part, titles: list[str]) -> PricedTable | None:
         lead = titles[-1] if titles else ""
@@ -188,7 +190,7 @@ class _Reader:
         self._fill(other, grid, part, replace(layout, roles=roles))
         if any(total.met for total in other.totals):
             return other
-        return replace(table, problem=_ONE_OR_ALL, unclear=True)
+        return replace(table, problem=ONE_OR_ALL, unclear=True)
 
     def _with_line_totals(
         self, table: PricedTable, grid: Grid, part: Part, layout: Layout

@@ -1,5 +1,6 @@
 """Columns that only white space marks: segments to gutters, gutters to edges."""
 
+import re
 from bisect import bisect_right
 from collections import Counter
 from itertools import groupby, pairwise
@@ -8,6 +9,8 @@ from statistics import median_high
 from specledger_parser.pdf.sheet import Line, line_of
 from specledger_parser.pdf.strips import Strip
 from specledger_parser.pdf.wrapping import FIGURE
+
+_GROUPED = re.compile(r"-?\d{1,3}(?: \d{3})+(?:[.,]\d+)?")
 
 
 def overlap(one: Line, other: Line) -> bool:
@@ -21,7 +24,34 @@ def strips_to_edges(strips: list[Strip]) -> list[float]:
     edges = [left, *_gutters(strips), right]
     while (index := _needless_edge(edges, segments)) is not None:
         del edges[index]
-    return edges
+    return _by_full_rows(strips, edges) or edges
+
+
+def _by_full_rows(strips: list[Strip], edges: list[float]) -> list[float] | None:
+    """Rows with every cell filled show the columns, where titles and totals have blurred them."""
+    count = max((len(strip.segments) for strip in strips if strip.figures > 1), default=0)
+    full = [s.segments for s in strips if len(s.segments) == count and s.figures > 1]
+    places = {tuple(columns_of(segment, edges) for segment in row) for row in full}
+    is_clear = len(places) == 1 and all(
+        len({*row}) == count and all(first == last for first, last in row) for row in places
+    )
+    if not full or is_clear:
+        return None
+    columns = list(zip(*full, strict=True))
+    gaps = [(max(s.x1 for s in a), min(s.x0 for s in b)) for a, b in pairwise(columns)]
+    if any(left >= right for left, right in gaps):
+        return None
+    segments = [segment for strip in strips for segment in strip.segments]
+    return [edges[0], *(_least_crossed(gap, segments) for gap in gaps), edges[-1]]
+
+
+def _least_crossed(gap: tuple[float, float], segments: list[Line]) -> float:
+    """Of equal places, the last: a long name reaches further right than the full rows' do."""
+    left, right = gap
+    inside = [s for s in segments if s.x0 < right and s.x1 > left]
+    stops = sorted({left, right, *(x for s in inside for x in (s.x0, s.x1) if left < x < right)})
+    middles = [(a + b) / 2 for a, b in pairwise(stops)]
+    return min(reversed(middles), key=lambda x: sum(s.x0 < x < s.x1 for s in inside))
 
 
 def _gutters(strips: list[Strip]) -> list[float]:
@@ -117,8 +147,11 @@ def split_at_edges(segment: Line, edges: list[float]) -> list[Line]:
         return [segment]
     pairs = groupby(zip(places, segment.words, strict=True), key=lambda pair: pair[0])
     parts = [line_of([word for _, word in group]) for _, group in pairs]
-    apart = all(
-        FIGURE.fullmatch(a.text) or FIGURE.fullmatch(b.text) or b.x0 - a.x1 > 0.4 * a.size
-        for a, b in pairwise(parts)
-    )
-    return parts if apart else [segment]
+    return parts if all(_are_apart(a, b) for a, b in pairwise(parts)) else [segment]
+
+
+def _are_apart(left: Line, right: Line) -> bool:
+    if right.x0 - left.x1 > 0.4 * left.size:
+        return True
+    is_one_amount = left.words[-1].spaced and _GROUPED.fullmatch(f"{left.text} {right.text}")
+    return not is_one_amount and bool(FIGURE.fullmatch(left.text) or FIGURE.fullmatch(right.text))

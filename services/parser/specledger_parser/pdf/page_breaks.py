@@ -96,6 +96,10 @@ def _fit_unruled(table: Grid, rest: Grid) -> tuple[list[float], list[Row]] | Non
     """Each column of `rest` must fall into a column of its own."""
     if len(table.edges) == len(rest.edges) and _repeated_rows(table.rows, rest.rows):
         return table.edges, rest.rows
+    ours, theirs = _filled_columns(table), _filled_columns(rest)
+    if len(theirs) == len(ours) == len(rest.edges) - 1 > 3 and _are_alike(table, rest):
+        rows = [[_placed(s, ours[s.first], ours[s.last]) for s in row] for row in rest.rows]
+        return table.edges, rows
     narrow = [span for row in rest.rows for span in row if span.first == span.last]
     middles = {span.first: (span.rect[0] + span.rect[2]) / 2 for span in narrow}
     inner = table.edges[1:-1]
@@ -110,6 +114,23 @@ def _fit_unruled(table: Grid, rest: Grid) -> tuple[list[float], list[Row]] | Non
         return None
     rows = [[_placed(s, places[s.first], places[s.last]) for s in row] for row in rest.rows]
     return table.edges, rows
+
+
+def _filled_columns(grid: Grid) -> list[int]:
+    items = (row for row in grid.rows[-20:] if not _is_header(row))
+    return sorted({s.first for row in items for s in row if s.lines and s.first == s.last})
+
+
+def _are_alike(table: Grid, rest: Grid) -> bool:
+    """Their fullest rows have figures in the same places."""
+    rows = (max(grid.rows[-20:], key=_figure_places) for grid in (table, rest))
+    ours, theirs = map(_figure_places, rows)
+    return ours == theirs and ours[0] > 1
+
+
+def _figure_places(row: Row) -> tuple[int, list[bool]]:
+    places = [bool(FIGURE.fullmatch(span.text)) for span in row if span.lines]
+    return sum(places), places
 
 
 def _nearest(edges: list[float], edge: float) -> int:

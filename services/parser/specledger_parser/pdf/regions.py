@@ -13,6 +13,7 @@ BLOCK_GAP = 1.5  # Ems of white that end a stretch, unless the same columns go o
 WIDEST_ROW_GAP = 4.0  # Ems.
 WRAP_PITCH = 1.45  # Ems between the baselines of a wrapped cell.
 LONGEST_HEADING = 2  # Lines of a heading that spans a table's columns.
+TALLEST_HEADER = 3  # Lines of a header above the first that has most of its titles.
 PROSE_WORDS = 3.2  # Words a line, on average, in a column of running text.
 
 
@@ -30,6 +31,8 @@ def find_regions(strips: list[Strip], rules: list[Rule]) -> list[Region]:
             regions[-1].stop = region.stop
         else:
             regions.append(region)
+    for parting in (_apart_from_signatures, _at_each_header):
+        regions = [part for region in regions for part in parting(strips, region)]
     regions = [region for region in regions if _may_be_rows(strips[region.start : region.stop])]
     for region in regions:
         region.edges = strips_to_edges(strips[region.start : region.stop])
@@ -39,6 +42,49 @@ def find_regions(strips: list[Strip], rules: list[Rule]) -> list[Region]:
         ceiling = regions[index + 1].start if index + 1 < len(regions) else len(strips)
         _take_in_wrapped_lines(strips, region, range(floor, ceiling), rules)
     return regions
+
+
+def _apart_from_signatures(strips: list[Strip], region: Region) -> list[Region]:
+    """Two columns of words may stand just above a table of many, and are no part of it."""
+    places = range(region.start, region.stop)
+    wide = next((at for at in places if len(strips[at].segments) > 2), region.start)
+    has_items = any(strips[at].figures > 1 for at in range(wide, region.stop))
+    near = range(max(region.start + 1, wide - TALLEST_HEADER), wide + 1)
+    if not (has_items and near):
+        return [region]
+    cut = max(near, key=lambda at: (round(_white(strips[at - 1], strips[at]), 1), at))
+    parted = [at for at in places if len(strips[at].phrases) > 1]
+    above = [at for at in parted if at < cut]
+    if len(above) < 2 or any(strips[at].figures for at in above):
+        return [region]
+    if _is_drawn_among(strips[above[-1]], strips[cut : wide + 1]):
+        return [region]
+    return [Region(region.start, above[-1] + 1), Region(parted[len(above)], region.stop)]
+
+
+def _at_each_header(strips: list[Strip], region: Region) -> list[Region]:
+    """A header under rows of figures opens another table, whose columns are its own."""
+    parts, last = [Region(region.start, region.stop)], None
+    for at in range(region.start, region.stop - 1):
+        strip = strips[at]
+        are_titles = _is_header(strip) and not any(s.text[0].islower() for s in strip.segments)
+        if last is not None and are_titles and _heads_figures(strips, at, last, region.stop):
+            parts[-1].stop = last + 1
+            parts.append(Region(at, region.stop))
+            last = None
+        elif strip.figures and len(strip.phrases) > 1:
+            last = at
+    return parts
+
+
+def _heads_figures(strips: list[Strip], at: int, last: int, stop: int) -> bool:
+    """Only a caption stands above it, and a title over each of the figures below."""
+    between, header = strips[last + 1 : at], strips[at]
+    below = next((s for s in strips[at + 1 : min(at + 4, stop)] if s.figures), None)
+    if below is None or any(len(strip.phrases) > 1 for strip in between):
+        return False
+    is_new = len(header.segments) == len(below.segments)
+    return is_new and not _is_drawn_among(header, [strips[last]])
 
 
 def _white(above: Strip, below: Strip) -> float:

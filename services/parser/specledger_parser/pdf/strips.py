@@ -32,9 +32,10 @@ def lines_to_strips(lines: list[Line], *, scanned: bool) -> list[Strip]:
         return [line_to_strip(line, scanned=True) for line in lines]
     words = sorted([word for line in lines for word in line.words], key=attrgetter("order"))
     following = {word.order: after for word, after in pairwise(words)}
+    has_spaces = sum(word.spaced for word in words) * 3 > len(words)
     strips = []
     for index, line in enumerate(lines):
-        segments = _segments(line, following, scanned=False)
+        segments = _segments(line, following, scanned=False, has_spaces=has_spaces)
         if len(segments) > 1:
             near = lines[max(index - ROW_LINES, 0) : index + ROW_LINES]
             segments = _with_cell_lines_joined(segments, following, near)
@@ -53,7 +54,9 @@ def _strip(line: Line, segments: list[Line]) -> Strip:
     return Strip(line, segments, _with_markers_joined(segments), figures)
 
 
-def _segments(line: Line, following: dict[int, Word], *, scanned: bool) -> list[Line]:
+def _segments(
+    line: Line, following: dict[int, Word], *, scanned: bool, has_spaces: bool = False
+) -> list[Line]:
     words = line.words
     size = line.size
     gaps = [(right.x0 - left.x1) / size for left, right in pairwise(words)]
@@ -61,12 +64,18 @@ def _segments(line: Line, following: dict[int, Word], *, scanned: bool) -> list[
         return [line]
     # In typewriter text a plain space is 0.6 em wide, and there is no narrower gap.
     tight = not scanned and (min(gaps) < BARE_CELL_GAP or max(gaps) > WIDEST_JUSTIFIED)
+    # Where a page has spaces as glyphs, justification stretches those, and leaves no bare gaps.
+    wide = (word for word, gap in zip(words, gaps, strict=False) if gap > BARE_CELL_GAP)
+    is_uneven = max(gaps) > 2 * min(gap for gap in gaps if gap >= BARE_CELL_GAP)
+    is_ragged = has_spaces and is_uneven and not any(word.spaced for word in wide)
     least = SCANNED_CELL_GAP if scanned else CELL_GAP
 
     def parts(index: int) -> bool:
         left, right = words[index : index + 2]
         if left.text in _SIGNS and FIGURE.fullmatch(right.text) and not _ends_amount(words, index):
             return False  # Accountants set the sign at the far side of its cell.
+        if is_ragged and gaps[index] > SCANNED_CELL_GAP:
+            return True
         if gaps[index] <= (BARE_CELL_GAP if tight and not left.spaced else least):
             return False
         drawn_apart = following.get(left.order, right).base > left.base + left.size / 2

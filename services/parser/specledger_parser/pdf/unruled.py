@@ -4,6 +4,7 @@ from itertools import pairwise
 
 from specledger_parser.pdf.columns import main_columns, split_at_edges
 from specledger_parser.pdf.grid import Grid, Row, Span
+from specledger_parser.pdf.headers import align_header
 from specledger_parser.pdf.rows import Piece, Tier, baseline, key_column, tiers_to_rows
 from specledger_parser.pdf.sheet import SAME_LINE, Line, Rule, Sheet, extent, line_of
 from specledger_parser.pdf.strips import Strip
@@ -19,7 +20,9 @@ def strips_to_grid(
     wide = [r.at for r in rules if r.end - r.start > WIDE_RULE * (edges[-1] - edges[0])]
     sides = _column_sides(tiers, edges)
     rows = [row for group in tiers_to_rows(tiers, wide) for row in _rows(group, sides, sheet)]
-    return Grid(edges, rows, sheet, False, strips[0].line.top, strips[-1].line.bottom)
+    grid = Grid(edges, rows, sheet, False, strips[0].line.top, strips[-1].line.bottom)
+    align_header(grid, strips)
+    return grid
 
 
 def _tier(strip: Strip, edges: list[float]) -> Tier:
