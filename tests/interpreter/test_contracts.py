@@ -169,6 +169,11 @@ def test_a_framework_contract_has_amounts_and_no_price():
     assert contract(text) == ([], [])
 
 
+def test_a_passing_charge_in_a_framework_contract_is_no_line():
+    text = "Goods are bought by order forms.\nA returned payment attracts a fee of £35.00."
+    assert contract(text) == ([], [])
+
+
 def test_a_discount_on_a_whole_table_is_asked_about_with_the_lower_prices():
     lines, (question,) = contract(TABLE + "Покупателю предоставляется скидка 10% на весь товар.")
     assert [line.price for line in lines] == [300, 100]

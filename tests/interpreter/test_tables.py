@@ -9,6 +9,13 @@ from tests.interpreter.typed import shown, typed
 
 HEAD = "|№|Наименование|Кол-во|Цена|Сумма"
 LAYOUTS = {
+    "a lone name that opens with a number": (
+        """
+        |No.|Provision|Qty|Price|Total
+        |1|24 hour cover|2|3.00|6.00
+        """,
+        ["24 hour cover: 2 3.00 6.00"],
+    ),
     "a service named like a tax": (
         """
         |Work|Fee

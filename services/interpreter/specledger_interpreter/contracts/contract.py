@@ -137,6 +137,9 @@ class _Contract:
 
     def _of_prose(self, shared: dict[str, Any]) -> Iterator[Operation]:
         rows = self._prose_rows() or self._strays()
+        if not self.is_all_prose and not self.totals:
+            # Its prices come in later papers, and a passing charge is none of them.
+            rows = [row for row in rows if not row.problem or _is_the_bargain(row)]
         if rows and self.totals and is_met(self.totals[0], [row.values for row in rows]):
             rows = [row for row in rows if row.values.sum or not row.problem]
         elif self.totals and not self.totals[0].is_ceiling:
@@ -261,6 +264,11 @@ def _with_fields_joined(prose: list[Passage]) -> Iterator[Passage]:
             yield replace(cells[0], text=f"{cells[0].text.rstrip(':')}: {cells[1].text}")
         else:
             yield from cells
+
+
+def _is_the_bargain(row: PricedRow) -> bool:
+    quote = row.evidence.quote
+    return row.confirmed or says(quote, "prose.deal") or says(quote, "prose.the_price")
 
 
 def _is_about_tax(passage: Passage) -> bool:

@@ -6,6 +6,7 @@ from typing import Any
 
 from specledger_common.lines import LineValues
 from specledger_interpreter.tables.accounts import account_start
+from specledger_interpreter.tables.arithmetic import multiplies_to
 from specledger_interpreter.tables.grid import Grid
 from specledger_interpreter.tables.lines import LineReader
 from specledger_interpreter.tables.types import PricedRow, PricedTable, TotalRow
@@ -103,7 +104,8 @@ class Body:
 
     def _is_total(self, row: int, label: str) -> bool:
         if self._has(row, "qty") and self._has(row, "price") and self._own(row, "name"):
-            return label.rstrip(": ").isalpha() and opens_with(label, "row.total")
+            is_a_word = label.rstrip(": ").isalpha() and opens_with(label, "row.total")
+            return is_a_word and not self._multiplies_out(row)
         is_numbered = self._own(row, "number")[:1].isdigit()
         is_named = len(label) <= _LONGEST_LABEL * 2 and (
             opens_with(label, "row.total") or self._is_tax(row, label)
@@ -118,6 +120,13 @@ class Body:
         if not is_numbered and not self._has(row, "qty") and self._is_in_an_account():
             return True
         return self._sums_up(row, is_named, is_numbered)
+
+    def _multiplies_out(self, row: int) -> bool:
+        """So does the total of one row, which repeats it."""
+        qty, price = (self.grid.figure(row, self.roles[role]) for role in ("qty", "price"))
+        amount = self._amount(row)
+        is_product = qty and price and multiplies_to(qty.value, price.value, amount)
+        return bool(is_product) and amount != self.running
 
     def _is_tax(self, row: int, label: str) -> bool:
         """ "VAT health check" is a service, unless its amount is the tax on the rows above."""

@@ -67,7 +67,8 @@ class Contents:
         if all(_is_a_date(self.grid.text[row][column]) for row in rows):
             kind = first_said(heading.text, "column", ("start", "end", "due")) or "span"
             return replace(heading, kind="ignored" if kind == "due" else kind)
-        is_signed = all(self.grid.text[row][column][0] == "+" for row in rows)
+        signs = {self.grid.text[row][column][0] for row in rows}
+        is_signed = "+" in signs and signs <= set("+-−")
         if is_signed and heading.kind == "price" and not heading.state:
             return replace(heading, state="change")
         is_a_count = heading.kind == "billing" or (
@@ -95,11 +96,19 @@ class Contents:
         texts = (self.grid.text[row][column].strip("-–—") for row in self.sample)
         filled = sum(bool(text) and not opens_with(text, "row.free") for text in texts)
         figures = sum(figure is not None for figure in self.figures[column])
-        is_worded = all(" " in f.suffix and not f.currency for f in self.figures[column] if f)
-        if is_worded and self.headings[column].kind in ("name", "item"):
+        if self._opens_names(column):
             return False
         is_named = self.headings[column].kind in (*MONEY_KINDS, "qty")
         return figures > 0 and (is_named or figures * 2 > filled)
+
+    def _opens_names(self, column: int) -> bool:
+        """ "24 hour cover" is no figure where it is the first thing in its row to have words."""
+        found = [figure for figure in self.figures[column] if figure]
+        if any(figure.currency or not figure.suffix for figure in found):
+            return False
+        kind = self.headings[column].kind
+        is_first = self.sample and not self._follows_a_name(column)
+        return kind in ("name", "item", None) and bool(is_first)
 
     def _of_kind(self, columns: list[int], *kinds: str | None) -> list[int]:
         return [column for column in columns if self.headings[column].kind in kinds]
