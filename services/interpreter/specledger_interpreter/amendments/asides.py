@@ -59,6 +59,10 @@ def read_aside(facts: Facts) -> Finding | None:
         or _voids_former_prices(facts)
     ):
         return Finding()
+    is_a_step = any(v.kind == "percent" and v.field != "tax" for v in facts.figures)
+    if is_a_step and not (statement.has("keep") or facts.targets.named):
+        # The "remaining" of "3% is applied to each remaining price".
+        return None
     return _kept(facts) if statement.keeps else None
 
 
@@ -76,7 +80,9 @@ def claim_of(facts: Facts, *, kept: bool = False) -> Claim | None:
         token.is_content for token in statement.tokens
     )
     firm = (
-        statement.has("total") or is_bare or (whole and statement.has("cost", "sum", "price", "is"))
+        statement.has("total", "due")
+        or is_bare
+        or (whole and statement.has("cost", "sum", "price", "is"))
     )
     rates = [value for value in facts.values if value.kind == "percent"]
     return Claim(money, firm, described_section(statement, facts.index), rates, kept)
@@ -86,6 +92,8 @@ def _voids_an_amendment(facts: Facts) -> bool:
     """The amendment itself goes, and not a penalty or a deadline that it brought."""
     statement = facts.statement
     cited = [at for at in statement.where("amendment") if statement.passage.tokens[at].labels]
+    if cited and statement.has("void") and statement.has("whole"):
+        return not statement.has("mishap")
     if not cited and is_of_one_just_cited(facts):
         return bool(citations(statement.passage.tokens[: statement.places[0]]))
     return (
@@ -263,7 +271,9 @@ def _is_of_delivery(value: Value, facts: Facts) -> bool:
 def _kept(facts: Facts) -> Finding | None:
     """What is said to stay must be what the specification has."""
     statement, lines = facts.statement, facts.targets.lines
-    only_quantity = statement.has("qty") and not statement.has("price", "cost")
+    goes_on = any(t.text.lower().startswith("продолжа") for t in statement.tokens)
+    only_quantity = statement.has("qty") or (goes_on and not facts.figures)
+    only_quantity = only_quantity and not statement.has("price", "cost")
     finding = Finding(spared=set() if only_quantity else {line.name_hash for line in lines})
     if lines and statement.has("price", "cost"):
         faint = [mention for mention in statement.mentions if mention.faint]
@@ -299,7 +309,7 @@ def _kept(facts: Facts) -> Finding | None:
         and any(v.field in ("price", "qty") and v.kind != "percent" for v in figures)
     ):
         return None
-    elif not lines and statement.has("total") and (claim := claim_of(facts, kept=True)):
+    elif not lines and statement.has("total", "due") and (claim := claim_of(facts, kept=True)):
         finding.options = [Option(claims=[claim])]
     return finding
 

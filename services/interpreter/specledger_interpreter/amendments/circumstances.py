@@ -37,7 +37,7 @@ def _speaks_of_all_and_one(facts: Facts) -> bool:
     tokens, named = facts.statement.passage.tokens, facts.targets.named
     is_one_word = len(named) == 1 and named[0].strength == len(named[0].lines) == 1
     if is_one_word and any(
-        one.has("all") and not one.has("each") and other.has("price")
+        one.has("all") and not one.has("each", "both") and other.has("price")
         for one, other in pairwise(facts.statement.tokens)
     ):
         return True
@@ -94,6 +94,8 @@ def _qualifier(facts: Facts) -> str | None:
     )
     known = frozenset[str]().union(*(keys_of(text or "") for text in texts))
     units = {at for value in facts.values for at in range(value.at + 1, value.at + 3 + value.each)}
+    # "За саженец", after the tax.
+    units |= {at + 1 for at in statement.where("each") if at and tokens[at - 1].has("net", "gross")}
     prices = any(value.kind == "money" for value in facts.figures)
     short = tuple(x.unit[:-1] for x in facts.targets.lines[:5] if x.unit and x.unit.endswith("."))
     for at in statement.places:

@@ -3,6 +3,7 @@
 import re
 
 from specledger_common.lines import Line
+from specledger_interpreter.amendments.changes import Change
 from specledger_interpreter.amendments.findings import Facts
 from specledger_interpreter.amendments.index import key_of, keys_of
 from specledger_interpreter.amendments.target import Target
@@ -79,3 +80,14 @@ def missing_twin(facts: Facts, changed: list[Line]) -> str | None:
     if not is_of_two or len(changed) != 1:
         return None
     return f"It may mean every line, or only “{changed[0].name}”."
+
+
+def miscounted_rows(facts: Facts, changes: list[Change]) -> str | None:
+    """It strikes out "two rows", and another number of them would go."""
+    tokens = facts.statement.passage.tokens
+    gone = {h for c in changes if c.kind == "delete" and not c.all_but for h in c.lines}
+    for value in facts.values if gone else ():
+        counts_rows = any(token.has("row") for token in tokens[value.at + 1 : value.at + 3])
+        if value.incidental and counts_rows and len(gone) < value.amount:
+            return f"It is not clear what {value.text} stands for."
+    return None

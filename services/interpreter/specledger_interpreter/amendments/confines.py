@@ -1,13 +1,18 @@
 """What a statement confines its change to, or keeps it from: the lines changed must agree."""
 
+import re
 from itertools import pairwise
 
+from specledger_common.dates import MONTH, month_number
 from specledger_common.lines import Line
 from specledger_interpreter.amendments.changes import Change
 from specledger_interpreter.amendments.findings import Facts
 from specledger_interpreter.amendments.kinship import has_word
+from specledger_interpreter.amendments.periods import is_of_period
 from specledger_interpreter.amendments.tokens import Token
 
+_NUMBERED = re.compile(r"№ ?(\d+)")
+_MONTH = re.compile(rf"\b(?:{MONTH})", re.IGNORECASE)
 _EXCEPTION = "It makes an exception that could not be placed."
 
 
@@ -16,6 +21,13 @@ def outside_its_bounds(facts: Facts, changes: list[Change], lines: list[Line]) -
         return None
     if _points_to_another_row(facts):
         return "It changes a quantity or a price, but names no line of the specification."
+    if len(lines) == 1 and (
+        word := _other_number(facts, lines[0]) or _other_period(facts, lines[0])
+    ):
+        return (
+            f"The clause says “{word}” beside “{lines[0].name}”, so it "
+            "may mean something that is not in the specification."
+        )
     return _unplaced_exception(facts, lines) or _other_site(facts, lines)
 
 
@@ -61,7 +73,8 @@ def _other_site(facts: Facts, lines: list[Line]) -> str | None:
         and _names_a_place(statement.tokens)
     ):
         return "The part of the specification that it names could not be found."
-    for line in lines if proper else ():
+    is_placed = proper or any(_is_a_whereabouts(tokens, at) for at in statement.places if at < cut)
+    for line in lines if is_placed and sites else ():
         if not any(has_word(line.section or "", site) for site in sites):
             return f"“{line.name}” is not in the part of the specification that the clause names."
     return None
@@ -77,3 +90,35 @@ def _names_a_place(tokens: list[Token]) -> bool:
     ]
     beside = (token for at in places for token in tokens[max(at - 1, 1) : at + 3])
     return any(t.kind == "word" and not t.cues and t.text.istitle() and t.text[1:] for t in beside)
+
+
+def _other_number(facts: Facts, line: Line) -> str | None:
+    """ "Офис № 305", where the line is "Помещение № 12"."""
+    own = _NUMBERED.findall(line.name)
+    tokens = facts.statement.tokens
+    said = [
+        number.text
+        for thing, sign, number in zip(tokens, tokens[1:], tokens[2:], strict=False)
+        if thing.has("label", "name", "site") and sign.text == "№"
+    ]
+    return said[0] if own and said and set(said).isdisjoint(own) else None
+
+
+def _other_period(facts: Facts, line: Line) -> str | None:
+    """ "Between January and March", where the line is for "October to December"."""
+    own = {month_number(found[0]) for found in _MONTH.finditer(line.name) if len(found[0]) > 3}
+    said = [
+        token
+        for before, token in pairwise(facts.statement.tokens)
+        if token.has("vague") and not token.text[0].isdigit() and not before.has("since", "until")
+    ]
+    is_elsewhere = len(own) > 0 and own.isdisjoint(token.days[0].month for token in said)
+    is_inside = len(own) == 2 and any(is_of_period(line, token) for token in said)
+    return said[0].text if said and is_elsewhere and not is_inside else None
+
+
+def _is_a_whereabouts(tokens: list[Token], at: int) -> bool:
+    """A heading's word after a preposition or a name: "at the primary school", "лифты роддома"."""
+    before = [token for token in tokens[max(at - 2, 0) : at] if not token.has("determiner")]
+    is_led = any(token.has("in", "at", "by", "fronting", "name") for token in before[-1:])
+    return tokens[at].is_site and is_led and not tokens[at].has("aside")

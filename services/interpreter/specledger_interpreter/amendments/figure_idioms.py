@@ -106,5 +106,10 @@ def fractions(tokens: list[Token]) -> None:
             token.kind, token.cues = "figure", frozenset()
             token.figure = replace(TWO, readings=(Decimal(share),), percent=True)
             tokens[at - 1].cues = frozenset({"by"})
+        elif token.text == "half" and [t.text for t in tokens[at + 1 : at + 2]] in (["a"], ["an"]):
+            if any(t.has("unit") for t in tokens[at + 2 : at + 3]):
+                token.kind, token.cues = "figure", frozenset()
+                token.figure = replace(TWO, readings=(Decimal("0.5"),))
+                tokens[at + 1].cues = tokens[at + 2].cues
         elif token.text == "single" and token.is_content and at > 1 and tokens[at - 2].has("to"):
             token.kind, token.figure = "figure", replace(TWO, readings=(Decimal(1),))

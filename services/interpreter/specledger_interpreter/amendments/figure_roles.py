@@ -7,6 +7,7 @@ from specledger_interpreter.amendments.statements import Statement
 from specledger_interpreter.amendments.tokens import Token, starts_sentence
 from specledger_interpreter.amendments.value import Role
 from specledger_interpreter.amendments.value import Value as Value
+from specledger_interpreter.amendments.verb_shapes import unknown_verbs
 
 
 def sign_of(statement: Statement, at: int, before: list[Token], after: list[Token]) -> int:
@@ -55,6 +56,10 @@ def role_of(value: Value, statement: Statement, before: list[Token], after: list
             return "by"
         if statement.has("up", "down") and value.kind == "count":
             return "by"
+        is_unsaid = bool(unknown_verbs(statement)) and not statement.has("is", "set", "replace")
+        if value.kind != "money" and value.kind != "percent" and is_unsaid:
+            # "Прирастает на 9 м".
+            return "either"
         return "to" if statement.has("set", "replace") else "plain"
     own = _since_the_comma(statement, value.at, near[:4])
     since_same = list(takewhile(lambda token: not token.has("same", "old"), own))

@@ -16,6 +16,7 @@ from specledger_interpreter.amendments.figure_idioms import (
 )
 from specledger_interpreter.amendments.mention import Mention
 from specledger_interpreter.amendments.tokens import QUOTES, Token
+from specledger_interpreter.lemmas import analyse
 
 _CONTRACTS = ("lease", "hire", "tenancy", "rental", "licence", "license", "deal", "retainer")
 _LONGEST_LABEL = 10
@@ -105,6 +106,9 @@ def _comparisons(tokens: list[Token]) -> None:
             token.cues = frozenset() if token.text.isascii() else token.cues
         if token.text in ("scheduled", "contracted") and after.figure:
             token.cues = frozenset({"old"})
+        is_a_subject = any(t.has("modal") for t in tokens[at + 2 : at + 3])
+        if after.text in ("drop", "drops") and (token.text == "per" or is_a_subject):
+            after.cues = frozenset({"unit", "unit:piece"})
         if token.has("twice"):
             token.kind, token.figure = "figure", replace(TWO, spelled=True)
 
@@ -143,7 +147,10 @@ def _closed_lines(tokens: list[Token], mentions: list[Mention]) -> None:
             mention.exact or len(mention.hits) > 1 or is_a_kind
         ):
             for token in tokens[max(mention.first - 2, 0) : mention.last + 4]:
-                token.cues = frozenset({"delete"}) if token.has("closing") else token.cues
+                is_a_verb = analyse(token.text).part not in ("adjective", "participle")
+                token.cues = (
+                    frozenset({"delete"}) if token.has("closing") and is_a_verb else token.cues
+                )
 
 
 def _listed_names(tokens: list[Token]) -> None:

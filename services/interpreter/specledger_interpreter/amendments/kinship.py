@@ -27,6 +27,10 @@ def is_akin(word: str, beside: list[str], name: str) -> bool:
 def is_derived(word: str, other: str) -> bool:
     """ "Телячий" and "телята": an adjective and a noun of one root."""
     letters = zip(word.lower(), other.lower(), strict=False)
+    if word.isascii():
+        # "Interpreters" and "interpreting", "suburban" and "suburbs".
+        stems = [re.sub(r"(?:ers?|ors?|an|al|ing|s)$", "", each.lower()) for each in (word, other)]
+        return stems[0] == stems[1] and len(stems[0]) > _SHORTEST_ROOT
     root = len(list(takewhile(lambda pair: pair[0] == pair[1], letters)))
     if root < _SHORTEST_ROOT or max(len(word), len(other)) - root > _LONGEST_ENDING:
         return False

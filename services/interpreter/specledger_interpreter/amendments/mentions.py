@@ -1,5 +1,7 @@
 """Which lines a clause names: by the words of a name, by article code, or by row number."""
 
+import re
+
 from specledger_interpreter.amendments.false_mentions import (
     is_a_doer,
     is_a_title,
@@ -228,8 +230,7 @@ class _Finder:
                     without_prefix(key) or "",
                     *other_stems(token.text),
                     *initials,
-                    # "Боровский" of "Боровск".
-                    lemma(token.text).removesuffix("ий") if "ск" in token.text else "",
+                    _place_of(token.text),
                     measure_in_a_word(token.text),
                     compound_key(token.text[:3], token.text[3:]),
                 ]
@@ -294,3 +295,9 @@ def _ends_a_name(tokens: list[Token], at: int) -> bool:
     opens_a_phrase = token.has("qty", "price") and tokens[at - 1].text == ","
     is_a_number = token.kind in ("figure", "reference", "date")
     return opens_a_phrase or is_a_number or token.has("and", "to", "all", "except", *_VERBS)
+
+
+def _place_of(word: str) -> str:
+    """ "Боровск" of "боровский", "вокзал" of "вокзальный"."""
+    base = lemma(word)
+    return re.sub("(?<=ск)ий$|(?<=л)ьный$", "", base) if len(base) > 7 else ""

@@ -25,6 +25,9 @@ from specledger_interpreter.amendments.target import Target
 from specledger_interpreter.amendments.tokens import Token
 from specledger_interpreter.amendments.values import Value
 
+# How long "второе полугодие" or "the third quarter" is.
+_MONTHS = {"полу": 6, "half": 6, "квар": 3, "quar": 3}
+
 
 def narrow(target: Target, statement: Statement, values: list[Value], index: LineIndex) -> None:
     """Tells namesakes apart by section, site, date, present value and billing period."""
@@ -44,12 +47,18 @@ def narrow(target: Target, statement: Statement, values: list[Value], index: Lin
     days = [token for token in statement.tokens if token.days]
     stated = {value.amount for value in values if value.role == "old"}
     periods = {token.variant("period") for token in statement.tokens} - {None}
+    first_months = {
+        (int(one.variant("ordinal") or 0) - 1) * _MONTHS[other.text[:4]] + 1
+        for one, other in pairwise(statement.tokens)
+        if one.has("ordinal") and other.text[:4] in _MONTHS
+    }
     tests: list[Callable[[Line], bool]] = [
         lambda line: not stated.isdisjoint((line.qty, line.price, line.sum, line.price_gross)),
         lambda line: any(
             _starts_on(line, token) or is_of_period(line, token) for token in days[:1]
         ),
         lambda line: line.billing_period in periods,
+        lambda line: line.date_start is not None and line.date_start.month in first_months,
     ]
     asides = set().union(*(mention.lines for mention in statement.mentions if mention.aside))
     if statement.has("pronoun"):

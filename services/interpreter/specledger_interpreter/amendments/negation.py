@@ -36,7 +36,9 @@ def negate(tokens: list[Token]) -> None:
             token.cues = frozenset({"denied"})
         for verb in verbs:
             earlier = takewhile(
-                lambda place: not starts_sentence(tokens, place + 1) and tokens[place].text != ";",
+                lambda place: (
+                    not starts_sentence(tokens, place + 1) and tokens[place].text not in ";:"
+                ),
                 range(at - 1, max(at - 7, -1), -1),
             )
             of_a_move = any(tokens[place].has("up", "down", "changes") for place in earlier)

@@ -127,6 +127,7 @@ def _last_word(tokens: list[Token], start: int, figures: int) -> int:
         or tokens[last].has(*_BEFORE_FIGURES)
         or (tokens[last].has("unit") and tokens[last - 1].text in ",|—–")
         or tokens[last].text in _LINKS
+        or _is_a_link(tokens, last)
         or (tokens[last].has("plain", "intent", "is") and analyse(tokens[last].text).part != "verb")
     ):
         last -= 1
@@ -217,3 +218,9 @@ def _phrase(tokens: list[Token], text: str, first: int, last: int) -> Phrase | N
     ):
         return None
     return Phrase(first, last, text[words[0].start : words[-1].end])
+
+
+def _is_a_link(tokens: list[Token], at: int) -> bool:
+    """The "budgeted" of ", budgeted at 360 hours"."""
+    is_a_participle = tokens[at].text.islower() and tokens[at].text.endswith("ed")
+    return is_a_participle and tokens[at - 1].text == "," and tokens[at + 1].text in ("at", "for")

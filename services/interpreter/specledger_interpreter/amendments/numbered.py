@@ -27,23 +27,7 @@ def stages_as_rows(tokens: list[Token], index: LineIndex) -> None:
 
 
 def by_row(tokens: list[Token], index: LineIndex) -> list[Mention]:
-    last = [
-        Mention([at, at + 1], {line.name_hash for line in index.live()[-1:]}, exact=True)
-        for at, token in enumerate(tokens[:-1])
-        if token.has("last")
-        and tokens[at + 1].has("row")
-        and (
-            any(t.has("delete") for t in tokens[max(at - 3, 0) : at + 4])
-            or not any(t.has("add", "again", "put") or t.quote for t in tokens)
-        )
-    ]
-    last += [
-        Mention([at, at + 1, at + 2], {line.name_hash}, exact=True, label=line.number or "last")
-        for at, token in enumerate(tokens[:-2])
-        if token.has("last") and tokens[at + 2].has("row") and (count := tokens[at + 1].figure)
-        for line in index.live()[-int(count.value) :]
-    ]
-    return last + [
+    return _last_rows(tokens, index) + [
         Mention([at], _rows_of(token, label, tokens, index), exact=True, label=label)
         for at, token in enumerate(tokens)
         if token.has("row")
@@ -74,6 +58,8 @@ def glossing_rows(named: list[Mention], tokens: list[Token], index: LineIndex) -
             continue
         before = {h for m in named if 0 < at - m.last < 8 for h in m.lines}
         rows = {label: index.numbered(label) for label in token.labels}
+        # "По пункту 1.2 принять цену".
+        before = before if at > 1 else set(index.lines)
         if all(len(lines) == 1 and lines <= before for lines in rows.values()):
             token.cues = frozenset({"row"})
             return [Mention([at], rows[label], exact=True, label=label) for label in rows]
@@ -88,3 +74,27 @@ def _rows_of(token: Token, label: str, tokens: list[Token], index: LineIndex) ->
             return {line.name_hash for line in lines[int(label) - 1 : int(label)]}
     named = index.by_word.get(pair_key(token.text, label)) if token.has("stage") else None
     return set(named or index.numbered(label))
+
+
+def _last_rows(tokens: list[Token], index: LineIndex) -> list[Mention]:
+    """ "The last row", "the last two rows", "две последние строки"."""
+    found = []
+    for at, token in enumerate(tokens[:-1]):
+        row = at + 1 + (tokens[at + 1].figure is not None)
+        if not (token.has("last") and row < len(tokens) and tokens[row].has("row")):
+            continue
+        is_struck = any(t.has("delete") for t in tokens[max(at - 3, 0) : at + 4])
+        if not is_struck and any(t.has("add", "again", "put") or t.quote for t in tokens):
+            continue
+        count = tokens[at + 1].figure or (tokens[at - 1].figure if at else None)
+        lines = index.live()[-int(count.value if count and count.spelled else 1) :]
+        found += [
+            Mention(
+                [at, row],
+                {line.name_hash},
+                exact=True,
+                label=(line.number or "last") if count else None,
+            )
+            for line in lines
+        ]
+    return found

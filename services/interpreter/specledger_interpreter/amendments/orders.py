@@ -113,6 +113,11 @@ def _is_new(name: Phrase, tokens: list[Token], sentence: range, index: LineIndex
     if set.intersection(*postings):
         return False
     is_brought_in = any(token.has(*_BRINGS_IN) for token in around)
+    is_repriced = any(t.has("set") for t in tokens[name.last : sentence.stop]) and tokens[
+        sentence.stop - 1
+    ].has("to")
+    if is_repriced and not any(token.has("add") for token in around):
+        return False
     if not is_brought_in and any(
         token.has("set", "price", "cost") for token in tokens[sentence.start : name.first]
     ):

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from specledger_common.lines import Line
 from specledger_common.reading import Context
+from specledger_interpreter.amendments.absences import about_a_missing_line
 from specledger_interpreter.amendments.additions import read_new_name
 from specledger_interpreter.amendments.asides import claim_of, read_aside
 from specledger_interpreter.amendments.cancelling import read_cancellation
@@ -33,6 +34,7 @@ from specledger_interpreter.amendments.targets import Targets
 from specledger_interpreter.amendments.tax_rates import read_tax_rate
 from specledger_interpreter.amendments.timing import timing_of
 from specledger_interpreter.amendments.transfers import read_transfer
+from specledger_interpreter.amendments.unknown_orders import unknown_order
 from specledger_interpreter.amendments.unread import or_a_total, unnamed, unread
 from specledger_interpreter.lemmas import analyse
 
@@ -84,6 +86,9 @@ def read_statement(facts: Facts, setting: Setting) -> Finding:
         return Finding(doubt=finding.problem or finding.doubt, about=about)
     if not (finding.is_open or finding.steps or finding.warnings) and _prices_something(facts):
         finding.doubt = "It gives a quantity and a unit price, but no line could be made of them."
+    is_idle = not (finding.is_open or finding.steps or finding.warnings or setting.leads_table)
+    if is_idle and not any(claim.firm for claim in finding.options[0].claims):
+        finding = about_a_missing_line(facts) or unknown_order(facts) or finding
     for option in finding.options if _renumbers(facts) and not setting.has_table else ():
         option.steps.append(Change(kind="renumber"))
     return finding
@@ -159,6 +164,7 @@ def _with_antecedent(facts: Facts, setting: Setting) -> Facts:
         or not antecedent
         or statement.is_about_all
         or statement.has("name", "total", "tax")
+        or (statement.has("both") and any(token.is_site for token in statement.tokens))
         or (statement.has("contract") and not statement.has("row"))
     ):
         return facts

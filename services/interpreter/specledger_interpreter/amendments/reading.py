@@ -151,6 +151,7 @@ def _is_preamble(statements: list[Statement]) -> bool:
     priced = priced or any(
         s.has_figures and any(not m.faint for m in s.mentions) and s.has("unit") for s in statements
     )
+    priced = priced or any(s.has_figures and s.has_target and s.has("back") for s in statements)
     is_of_parties = "company" in cues and not any(s.has_figures for s in statements)
     is_of_parties = is_of_parties and statements[-1].tokens[-1].text == ":" and "price" not in cues
     return (

@@ -51,7 +51,7 @@ def _absolute_phrases(tokens: list[Token]) -> Iterator[range]:
         opens = starts_sentence(tokens, start + 1) if words else False
         is_purpose = opens and words[0].text == "To" and len(words) > 3 and words[1].text.islower()
         is_purpose = is_purpose and not words[1].has("determiner") and not words[1].figure
-        is_absolute = any(t.text == "having" for t in words) or (
+        is_absolute = any(t.text == "having" and not t.has("void") for t in words) or (
             any(t.text == "being" for t in (words if opens else words[:1]))
         )
         is_beside = tokens[end].text == "," if opens else tokens[start].text == ","

@@ -233,6 +233,9 @@ def _tell_rows_from_clauses(tokens: list[Token]) -> None:
         is_bracketed = at and tokens[at - 1].text == "(" and tokens[at + 1 :][:1] != []
         if is_bracketed and tokens[at + 1].text == ")" and any(t.is_content for t in before[1:2]):
             token.cues |= {"glossing"}
+        is_by = at == 1 and tokens[0].text == "По" and not nearest
+        if is_by and any(t.has("price", "qty") for t in tokens[at + 1 : at + 4]):
+            token.cues |= {"glossing"}
         is_goods = at > 1 and tokens[at - 1].text == "по" and not nearest
         if is_goods and all(map(str.isdecimal, token.labels)) and _speaks_of_goods(before):
             token.cues = frozenset({"row"})
@@ -250,6 +253,9 @@ def _speaks_of_goods(before: list[Token]) -> bool:
 
 def _follows_a_plural(tokens: list[Token]) -> bool:
     """The last token is the verb of "the stations number 138", and is marked as one."""
+    if any(token.has("now") for token in tokens[-2:-1]):
+        tokens[-1].cues = frozenset({"is", "qty"})
+        return True
     words = [token for token in tokens[-4:-1] if not token.has("now", "modal", "is", "to")]
     subject = words[-1] if words else tokens[-1]
     if not (subject.text.islower() and subject.text.endswith("s") and not subject.has(*_KINDS)):

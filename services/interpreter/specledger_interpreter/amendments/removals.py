@@ -179,6 +179,14 @@ def _ends_contract(facts: Facts, classification: Classification) -> bool:
         )
     ):
         return False
+    is_taken_from_it = any(
+        t.text.lower() in ("from", "из")
+        for at in statement.where("contract")
+        for t in tokens[max(at - 2, verb[0]) : at]
+    )
+    if is_taken_from_it and not statement.has("all"):
+        # "The hats are withdrawn from this Contract".
+        return False
     if statement.has("early") or is_termination(classification):
         return True
     subject = next(

@@ -1,6 +1,6 @@
 """Words that limit a change which otherwise reads well: to some units, a rule, a wish, the past."""
 
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from specledger_interpreter.amendments.changes import Change
 from specledger_interpreter.amendments.circumstances import circumstance
@@ -19,6 +19,12 @@ def reservation(facts: Facts, changes: list[Change]) -> str | None:
         return "It may strike out only some of the line's quantity."
     if any(change.field == "price" for change in changes) and _prices_some_units(facts, changes):
         return "The price may be for only some of the line's quantity."
+    is_set = any(change.kind == "set" and change.field == "qty" for change in changes)
+    is_of_a_part = any(
+        a.has("citing", "of") and b.has("portion") for a, b in pairwise(statement.tokens)
+    )
+    if is_set and is_of_a_part and all(value.role == "plain" for value in facts.figures):
+        return "It may strike out only some of the line's quantity."
     if statement.has("past") and statement.has("old") and not statement.has("now", "instead"):
         return "It may only recall an earlier change."
     return circumstance(facts, changes)
@@ -41,7 +47,8 @@ def _is_not_ordered(facts: Facts) -> bool:
     statement, tokens = facts.statement, facts.statement.passage.tokens
     first = min((value.at for value in facts.figures), default=0)
     if (
-        statement.has("denied", "refusal", "unlike")
+        statement.has("denied", "unlike")
+        or any(not _is_the_cause(facts, at) for at in statement.where("refusal"))
         or _withdraws_a_move(facts)
         or any(at < first for at in statement.where("limit"))
     ):
@@ -122,3 +129,9 @@ def _prices_some_units(facts: Facts, changes: list[Change]) -> bool:
         if not value.is_time
     )
     return repriced and (is_fewer or any(c.kind == "move" and c.field == "qty" for c in changes))
+
+
+def _is_the_cause(facts: Facts, refusal: int) -> bool:
+    """ "Consent was refused for item 2, which is therefore omitted"."""
+    later = facts.statement.passage.tokens[refusal : facts.statement.places[-1] + 1]
+    return any(one.has("so") and other.has("delete") for one, other in pairwise(later))

@@ -9,6 +9,9 @@ from specledger_common.lines import CENT
 from specledger_interpreter.amendments.cues import FIELDS
 from specledger_interpreter.amendments.tokens import Token
 
+# Any other amount is a price, which must not be hidden with the words of rounding.
+_STEPS = {Decimal(digit).scaleb(power) for digit in (1, 5, 25) for power in range(-3, 4)}
+
 
 @dataclass(frozen=True)
 class Rounding:
@@ -21,6 +24,14 @@ class Rounding:
 def take_rounding(tokens: list[Token]) -> Rounding | None:
     """Reads "rounded down to the nearest 10 roubles", and hides its words and figure."""
     cues = ("round", "round_up", "round_down")
+    for before, token in pairwise(tokens):
+        if (
+            token.text.startswith("round")
+            and not token.text.endswith(("ed", "ing"))
+            and (before.figure or before.has("determiner", "each", "name", "ordinal"))
+        ):
+            # "$22 a round".
+            token.cues = frozenset({"unit", "unit:piece"})
     first = next((at for at, token in enumerate(tokens) if token.has(*cues)), None)
     if first is None:
         return None
@@ -40,6 +51,7 @@ def take_rounding(tokens: list[Token]) -> Rounding | None:
             token.text in ";.)"
             or (token.figure and token.figure.percent)
             or is_next
+            or (token.figure and token.figure.currency and token.figure.value not in _STEPS)
             or (token.text[0].isupper() and phrase and phrase[-1].text.endswith("."))
         ):
             break

@@ -199,7 +199,10 @@ def _qualifier(tokens: list[Token], at: int) -> str | None:
         and analyse(tokens[at - 1].text).part in (None, "adjective")
     ):
         return tokens[at - 1].text
-    for token in tokens[at + 1 : at + 5]:
+    for token, after in pairwise(tokens[at + 1 : at + 6]):
+        if token.text.isupper() and after.kind == "label":
+            # An article code.
+            return token.text
         if token.is_content and not token.has("frequency"):
             return token.text if analyse(token.text).part in (None, "adjective", "noun") else None
         if not token.has("of", "in", "by", "each", "at", "all", "goods") and token.text != "the":

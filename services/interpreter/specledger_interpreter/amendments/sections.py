@@ -10,7 +10,7 @@ from specledger_interpreter.amendments.index import (
     pair_key,
 )
 from specledger_interpreter.amendments.statements import Statement
-from specledger_interpreter.amendments.tokens import QUOTES
+from specledger_interpreter.amendments.tokens import QUOTES, starts_sentence
 
 __all__ = ["cited_section", "described_section"]
 
@@ -30,7 +30,7 @@ def described_section(statement: Statement, index: LineIndex) -> set[str]:
     said |= {
         pair_key(word.text, n.text) for word, n in pairs if n.text.isdecimal() and word.is_content
     }
-    said |= {key_of(t.text) for t in tokens if t.is_site and points_to_a_place(statement)}
+    said |= _last_site(statement) if points_to_a_place(statement) else set()
     said |= {
         key_of(tokens[at + 2].text)
         for at in statement.where("section")
@@ -51,3 +51,13 @@ def points_to_a_place(statement: Statement) -> bool:
         or (one.has("goods") and other.text in ("there", "там"))
         for one, other in pairs
     )
+
+
+def _last_site(statement: Statement) -> set[str]:
+    """The words of the sites that the nearest sentence with any names."""
+    tokens, keys = statement.passage.tokens, set()
+    for at in range(statement.places[-1], -1, -1):
+        keys |= {key_of(tokens[at].text)} if tokens[at].is_site else set()
+        if keys and starts_sentence(tokens, at):
+            break
+    return keys

@@ -110,7 +110,14 @@ class Statement:
         ) or (self.has("same") and self.has("is") and self.tokens[-1].has("same"))
         # "The exception is the porter."
         is_excepted = self.has("except") and not self.has_figures
-        return self.has("keep") or (self.has("remain") and not counts) or is_same or is_excepted
+        if self.has("same") and self.has("new") and self.has("price") and self.has_figures:
+            # "Прежняя цена 100, новая цена 120".
+            return any(
+                token.has("keep", "remain") and not token.has("same") for token in self.tokens
+            )
+        stays = any(token.has("remain") and not token.has("portion") for token in self.tokens)
+        stays = stays or "remain" in self.inherited or not self.has_figures and self.has("remain")
+        return self.has("keep") or (stays and not counts) or is_same or is_excepted
 
     def _is_article(self, at: int) -> bool:
         """A spelled "one" is seldom a quantity: "one of the stores", "плата за одну стойку"."""

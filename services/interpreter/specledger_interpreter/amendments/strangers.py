@@ -123,7 +123,7 @@ def _stranger(mention: Mention, tokens: list[Token], name: str, *, complete: boo
     before, after = mention.first - 1, mention.last + 1
     if before >= 0 and tokens[before].text.lower() == "non" and "non" not in name.lower():
         return tokens[before].text
-    if word := _other_end(mention, tokens, name):
+    if word := _other_end(mention, tokens, name) or _rest_of_a_code(mention, tokens, name):
         return word
     if 0 < after < len(tokens) - 1 and tokens[after].text == "для":
         after += 1
@@ -132,6 +132,8 @@ def _stranger(mention: Mention, tokens: list[Token], name: str, *, complete: boo
         if at in mention.hits or starts_sentence(tokens, max(at, min(at + 1, mention.first))):
             continue
         if token.kind == "label" and not tokens[at - 1].has("number", "label", "code"):
+            return token.text
+        if token.text in ("II", "III", "IV") and token.text not in atoms_of(name):
             return token.text
         sizes = [hit for hit in mention.hits if 0 < hit - at < 3 and tokens[hit].text[0].isdigit()]
         is_a_measure = sizes and (sizes[0] == at + 1 or token.text.endswith(("ой", "ом", "ью")))
@@ -171,6 +173,8 @@ def _stranger(mention: Mention, tokens: list[Token], name: str, *, complete: boo
 def _is_its_own_word(mention: Mention, tokens: list[Token], line: Line) -> bool:
     """The stranger is the line's unit, what it is counted in, or two of its words run together."""
     word, unit = (mention.stranger or "").lower(), (line.unit or "").lower().strip(".")
+    if word[0].isdigit():
+        return False
     if (
         mention.whole
         and tokens[mention.last - 1].text == "("
@@ -218,8 +222,8 @@ def _displaces(at: int, mention: Mention, tokens: list[Token], name: str) -> boo
     said = {key_of(tokens[hit].text) for hit in mention.hits}
     is_modifier = (
         0 < at < mention.first
-        and tokens[at - 1].has("determiner")
-        and not tokens[at].text.endswith("ed")
+        and any(token.has("determiner") for token in tokens[max(at - 2, 0) : at])
+        and (tokens[at - 1].has("determiner") or tokens[at - 1].is_content)
     )
     if is_modifier and any(
         atom.isalpha() and len(atom) > 3 and key_of(atom) not in said for atom in atoms_of(name)
@@ -321,3 +325,14 @@ def _not_run_on(tokens: list[Token], mention: Mention, index: LineIndex) -> set[
         return set()
     run_on = re.compile(rf"(?<![^\W_]){re.escape(last.text)}(?![xх])[A-ZА-Я\d]")
     return {h for h in mention.lines if not run_on.search(index.lines[h].name)}
+
+
+def _rest_of_a_code(mention: Mention, tokens: list[Token], name: str) -> str | None:
+    """The "2,5" of "3х2,5", where the line is "3х1,5"."""
+    own = set(map(key_of, atoms_of(name)))
+    for one, other in pairwise(tokens[mention.last : mention.last + 3]):
+        if one.end != other.start or other.kind == "mark":
+            break
+        if other.text[0].isdigit() and key_of(other.text) not in own:
+            return other.text
+    return None

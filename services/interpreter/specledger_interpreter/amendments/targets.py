@@ -208,6 +208,8 @@ def _target(mention: Mention, statement: Statement, index: LineIndex) -> Target:
     ):
         target.is_faint = True
         target.doubt = f"It is not clear that “{words}” names a line."
+    elif mention.aside and _has_its_own_subject(statement, target):
+        target.doubt = f"It is not clear that “{words}” names a line."
     return target
 
 
@@ -298,4 +300,19 @@ def _is_a_class_indexed(mention: Mention, statement: Statement) -> bool:
         and not (mention.stranger or mention.exact)
         and not is_one
         and not any(t.kind == "label" and not t.has("name") for t in statement.tokens)
+    )
+
+
+def _has_its_own_subject(statement: Statement, target: Target) -> bool:
+    """The order names a thing, which is not the line that its reason speaks of."""
+    known = frozenset[str]().union(*(keys_of(f"{x.name} {x.unit}") for x in target.lines[:5]))
+    return any(
+        token.is_content
+        and not token.is_site
+        and key_of(token.text) not in known
+        and (
+            analyse(token.text).part == "noun"
+            or (token.text.isascii() and before.has("determiner", "pronoun"))
+        )
+        for before, token in pairwise(statement.tokens)
     )

@@ -4,7 +4,9 @@ from collections.abc import Set
 from itertools import pairwise, takewhile
 
 from specledger_interpreter.amendments.accounting import Pair
+from specledger_interpreter.amendments.cues import ACTIONS, FIELDS
 from specledger_interpreter.amendments.findings import Facts
+from specledger_interpreter.amendments.index import key_of, keys_of
 from specledger_interpreter.amendments.statements import Statement
 from specledger_interpreter.lemmas import analyse
 
@@ -107,4 +109,23 @@ def _verb_of_its_figure(facts: Facts) -> str | None:
     tokens, named = facts.statement.passage.tokens, facts.targets.named
     between = tokens[named[-1].last + 1 : facts.figures[0].at] if named and facts.figures else []
     after = [other for one, other in pairwise(between) if one.text == "но" and other.is_content]
-    return next((word.text for word in after if analyse(word.text).part == "verb"), None)
+    verbs = (word.text for word in after if analyse(word.text).part == "verb")
+    return next(verbs, None) or _subject_of_its_figure(facts)
+
+
+def _subject_of_its_figure(facts: Facts) -> str | None:
+    """In "бетон остаётся по 5 900, а раствор отпускается по 4 880" the second is no concrete."""
+    tokens, named = facts.statement.passage.tokens, facts.targets.named
+    known = frozenset[str]().union(
+        *(keys_of(f"{x.name} {x.unit}") for x in facts.targets.lines[:5])
+    )
+    for first, second in pairwise(facts.figures if named else ()):
+        between = tokens[first.at : second.at]
+        link = next((at for at, token in enumerate(between) if token.has("and")), len(between))
+        subject = list(takewhile(lambda token: not token.has("is", *ACTIONS), between[link:]))
+        is_said = len(subject) < len(between[link:]) and named[-1].last < first.at
+        things = [t.text for t in subject if t.is_content and key_of(t.text) not in known]
+        is_a_figure = any(t.has(*FIELDS, "total", "pronoun", "tax") for t in subject)
+        if is_said and things and not is_a_figure and first.kind == second.kind:
+            return things[-1]
+    return None

@@ -21,6 +21,7 @@ from specledger_interpreter.amendments.arithmetic import Unworkable, changed
 from specledger_interpreter.amendments.changes import Change
 from specledger_interpreter.amendments.companions import (
     listed_stranger,
+    miscounted_rows,
     missing_twin,
     names_its_purpose,
 )
@@ -35,6 +36,7 @@ from specledger_interpreter.amendments.misreadings import (
     keeps_its_price,
 )
 from specledger_interpreter.amendments.noun_phrases import is_a_name
+from specledger_interpreter.amendments.passed_over import word_passed_over
 from specledger_interpreter.amendments.reservations import reservation
 from specledger_interpreter.amendments.scope import scope_of
 from specledger_interpreter.amendments.support import (
@@ -116,10 +118,12 @@ class _Check:
         lines = [before for before, _ in self.pairs.values() if isinstance(before, Line)]
         if reason := temporary_reason(self.facts, changes, lines):
             raise Unworkable(reason)
-        self.doubt(missing_twin(self.facts, lines))
+        self.doubt(missing_twin(self.facts, lines) or miscounted_rows(self.facts, changes))
         self.doubt(outside_its_bounds(self.facts, changes, lines))
         self.doubt(unused_direction(self.facts, list(self.pairs.values())))
         self.doubt(reservation(self.facts, changes))
+        if word := word_passed_over(self.facts, changes):
+            self.doubt(f"It is not clear what {word} stands for.")
 
     def _sums_divide(self, changes: list[Change]) -> None:
         """A line's sum gives its price only where nothing else changes, and it divides evenly."""
@@ -286,6 +290,14 @@ class _Check:
         name = fold_name(values.name or "") if earlier else self._name(values.name)
         check_new_figures(values, [*replaced, *earlier], self.facts, self.used)
         self.doubt(carried_quantity_misgiving(values, replaced, self.facts.values))
+        is_free = any(m.label and not m.lines for m in self.statement.mentions)
+        is_of_a_row = self.statement.has("restate", "rename", "replace", "delete", "void")
+        if (
+            is_free
+            and is_of_a_row
+            and not (replaced or self.statement.has("add", "put", "new", "since"))
+        ):
+            raise Unworkable(f"It names row {values.number}, which is not in the specification.")
         model = replaced[0] if replaced else neighbour(values.section, index)
         tax = {"tax_rate": model.tax_rate, "tax_basis": model.tax_basis} if model else {}
         self.pairs[name] = None, LineValues(**tax | {"sum": computed_sum(values)} | values.stated())
@@ -321,7 +333,7 @@ class _Check:
             return
         if (
             moves
-            or values.qty is None
+            or not any(value.kind in ("count", "bare") for value in self.facts.values)
             or any(not target.doubt for target in self.facts.targets.named if target.lines)
         ):
             self.doubt(f"It does not say that “{values.name}” is a new line.")
