@@ -71,6 +71,33 @@ def test_prose_with_commas_and_semicolons_is_no_table():
     assert read("\n".join(lines)) == lines
 
 
+def test_decimal_commas_in_prose_do_not_make_the_file_csv():
+    total = "Товар стоит 12 605,00 руб., в эту сумму входит НДС 2 100,83 руб."
+    text = f"{total}\n\n{TYPED['tabs']}\n\nАдреса, реквизиты и подписи\n"
+    assert read(text) == [total, ROWS, "Адреса, реквизиты и подписи"]
+
+
+@pytest.mark.parametrize("gap", [" | ", "\t", "    "])
+def test_a_table_of_two_columns_is_found(gap):
+    rows = [["Service", "Fee"], ["Payroll", "£900.00"], ["Returns", "£400.00"]]
+    typed = "\n".join(gap.join(row) for row in rows)
+    assert read(f"Fees:\n{typed}\nThey are net.\n") == ["Fees:", rows, "They are net."]
+
+
+@pytest.mark.parametrize("gap", [" | ", "\t"])
+def test_empty_cells_keep_their_places(gap):
+    rows = [HEADER, ["Склад", "", "", ""], *ROWS[1:], ["", "", "", "12 605,00"]]
+    prose = ["Договор № 5", "Срок поставки прежний.", "Цена окончательна."]
+    assert read("\n".join([*prose, *map(gap.join, rows)])) == [*prose, rows]
+
+
+def test_a_second_header_opens_a_second_table():
+    first = [["Item", "Qty", "Fee"], ["Desk", "100", "500"]]
+    second = [["Work", "Day", "Fee"], ["Move", "200", "900"]]
+    one, two = ("\n".join("   ".join(row) for row in rows) for rows in (first, second))
+    assert read(f"{one}\n\nPart B\n\n{two}\n") == [first, "Part B", second]
+
+
 def test_a_section_heading_stays_inside_its_table():
     text = "Товар;Кол-во;Цена\nСтол;1;5\n\nСклад № 2;;\nСтул;2;3\nПодписи сторон;;"
     rows = [

@@ -112,7 +112,8 @@ def _headings(index: LineIndex) -> list[str]:
 
 def _caption_of(table: PricedTable) -> str:
     title = table.caption.rpartition("\n")[2]
-    is_a_sentence = title.endswith(":") and len(title.split()) > 8
+    is_a_sentence = title.endswith((":", ".")) and len(title.split()) > 8
+    is_a_sentence = is_a_sentence or (title.endswith(".") and says(title, "purpose.kept"))
     return "" if len(title) > _LONGEST_TITLE or is_a_sentence else title.rstrip(":.")
 
 

@@ -5,6 +5,8 @@ from decimal import Decimal
 
 from specledger_common.lines import Line
 from specledger_interpreter.amendments.findings import Finding, Option
+from specledger_interpreter.amendments.index import number_of
+from specledger_interpreter.amendments.matching import resembles
 from specledger_interpreter.amendments.row_operations import deleted, increased, upserted, whole
 from specledger_interpreter.amendments.rows import Rows
 from specledger_interpreter.amendments.support import units_of
@@ -38,6 +40,7 @@ def updated(rows: Rows, *, is_of_rows: bool = False) -> Finding:
     gone = [line for line in absent if is_swapped or rows.has_number_of(line)]
     are_all_meant = len(perhaps) == 2 and intro.says("both")
     gone += [line for line in perhaps if are_all_meant or rows.has_number_of(line)]
+    gone = gone or ([] if absent or perhaps else _succeeded(rows))
     finding = Finding([upserted(rows, gone)])
     if (intro.says("bring") or _are_inserted(rows)) and not rows.matched and not gone:
         # "After row 4, insert" names a row only to say where.
@@ -80,6 +83,23 @@ def part_reason(line: Line) -> str:
 def _absent(rows: Rows, lines: list[Line]) -> list[Line]:
     missing = {line.name_hash for line in rows.missing}
     return [line for line in lines if line.name_hash in missing]
+
+
+def _succeeded(rows: Rows) -> list[Line]:
+    """ "Instead:", over rows that each have the number of a line and much of its name."""
+    intro = rows.introduction
+    is_told = intro.has("instead") or any(
+        opens_with(w, "purpose.in_place") for w in intro.sentences
+    )
+    if not is_told or intro.cites_rows or rows.vacated or rows.count_from_one:
+        return []
+    found = [
+        line
+        for row in rows.new
+        for line in rows.missing
+        if number_of(row.values) == number_of(line) != "" and resembles(row.values, line)
+    ]
+    return found if len(found) == len(rows.new) else []
 
 
 def _of_matching(rows: Rows, takes_a_place: bool) -> Iterator[_Doubt]:
@@ -228,7 +248,8 @@ def _of_purpose(rows: Rows, finding: Finding) -> Iterator[_Doubt]:
     is_evident = is_evident or any(opens_with(heading, "state.after") for heading in headings)
     is_evident = is_evident or (intro.says("replaces") and not rows.unmatched)
     is_told = intro.has(*_TELLING, *_LISTS, *_SWAPS, "add", "again", "extra") or not rows.missing
-    is_denied = intro.has("intent", "refusal") and not intro.has("set", "restate", "replace")
+    is_planned = intro.has("intent") and not (rows.have_old_values and intro.says("outcome"))
+    is_denied = (is_planned or intro.has("refusal")) and not intro.has("set", "restate", "replace")
     if finding.steps and (is_denied or intro.says("wish") or not (is_told or is_evident)):
         yield _NO_PURPOSE, [Option()]
     # Some rows, printed just as they are: they are singled out for something.

@@ -226,6 +226,7 @@ class Dating:
             return "either"
         if owner == "self":
             is_tied = has_verb or len(place.line) <= _DATELINE or says(tie, "date.tie")
+            is_tied = is_tied or self._is_own_field(tie)
             return "own" if is_tied and (place.at < self.top or has_verb) else None
         if owner == "contract":
             return self._of_contract(place, has_verb)
@@ -244,7 +245,7 @@ class Dating:
     def _of_contract(self, place: "_Place", has_verb: bool) -> Role | None:
         is_short = len(place.line) <= 2 * _DATELINE and place.at < self.top
         is_label = place.before.rstrip().endswith(":") and not any(map(str.isdigit, place.tie))
-        if is_label or says(place.tie, "date.tie"):
+        if is_label or place.tie.lower() == "date" or says(place.tie, "date.tie"):
             is_field = not place.line.isupper() and place.tie.endswith("Dated")
             is_parted = is_short and (is_field or says(place.tie, "date.parted"))
             return "either" if is_parted or self._may_date_the_title(place) else "contract"
@@ -294,6 +295,7 @@ class Dating:
         # "Rider date", or "Rider dated" on a short line under the title "Rider 1".
         is_dateline = place.at < self.top and len(place.line) <= _DATELINE
         is_field = place.tie.lower() == "date" or (is_dateline and place.tie.lower() == "dated")
+        is_field = is_field or (place.at < self.top and self._is_own_field(place.tie))
         is_labelled = is_field and heading.endswith(name) and paper.kind != "contract"
         if is_labelled or says(lead[-40:], "document.this_one"):
             return "self"
@@ -311,6 +313,12 @@ class Dating:
             counts and (self.number or "").isdecimal() and int(self.number or 0) not in counts
         )
         return "self" if opens_with(lead, "date.own_label") and not is_earlier else "foreign"
+
+    def _is_own_field(self, tie: str) -> bool:
+        """ "Number 3, Date", where 3 is this paper's number or the box is headed as its own."""
+        counts = {int(count) for count in re.findall(r"\d{1,9}", tie)}
+        is_own = (self.number or "").isdecimal() and counts == {int(self.number or 0)}
+        return (is_own or opens_with(tie, "date.own_box")) and says(tie, "date.label")
 
     def _is_outer(self, paper: Paper, place: "_Place") -> bool:
         lead = place.line[place.start : paper.start]

@@ -82,6 +82,8 @@ def _is_a_lone_order(text: Text, title: Title, numbering: Numbering) -> bool:
     number = numbering.of_amendment(None)
     after = [numbering.rest, *text.head[title.line + 1 :]]
     linked = [line for line in after[:25] if says(line, "document.link")]
+    if number is None and says(numbering.rest[:120], "document.annexed") and numbering.cited():
+        return False
     if number is None:
         return not any(opens_with(line.strip(), "document.citing") for line in linked[:2])
     is_one_of_many = len(number) <= _LONGEST_COUNT

@@ -47,7 +47,7 @@ class Columns(Naming):
         if (not found or layout.doubt) and (in_parts := self._by_price_parts(current)):
             found, layout.doubt = in_parts, None
         found = found or self._against_headings(current)
-        found = found or self._by_headings(current, layout)
+        found = self._net_twins(current, found) if found else self._by_headings(current, layout)
         if roles.get("unit") in found.values():
             del roles["unit"]
         roles |= found
@@ -122,7 +122,7 @@ class Columns(Naming):
         prices = self._of_kind(current, *MONEY_KINDS, None)[-_MOST_CANDIDATES:]
         fits = []
         for qty, price, total in product(counts, prices, prices):
-            for periods in (None, *counts):
+            for periods in () if self._straddle_tax(price, total) else (None, *counts):
                 columns = [column for column in (qty, price, total, periods) if column is not None]
                 if len(set(columns)) == len(columns) and (hits := self._hits(*columns)):
                     roles = dict(zip(("qty", "price", "sum", "periods"), columns, strict=False))
@@ -139,6 +139,25 @@ class Columns(Naming):
                     return rival
                 layout.doubt = _TWO_SETS
         return best
+
+    def _straddle_tax(self, price: int, total: int) -> bool:
+        """A net price that gives the gross sum, beside a net sum, shows a slip and not a pair."""
+        ours, theirs = self.headings[price], self.headings[total]
+        return {ours.basis, theirs.basis} == {"net", "gross"} and any(
+            (self.headings[c].kind, self.headings[c].basis) == (theirs.kind, ours.basis)
+            for c in self.numeric
+            if c != price
+        )
+
+    def _net_twins(self, current: list[int], roles: ColumnRoles) -> ColumnRoles:
+        """Net columns that fail to multiply out are not passed over for gross ones that do."""
+        twins = {}
+        for role in ("price", "sum"):
+            own = self.headings[roles[role]]
+            net = [c for c in self._of_kind(current, own.kind) if self.headings[c].basis == "net"]
+            if own.basis == "gross" and len(net) == 1:
+                twins[role] = net[0]
+        return roles | twins if len(set(twins.values())) == 2 else roles
 
     def _only_totalled(self, rivals: list[ColumnRoles]) -> ColumnRoles | None:
         """Of two sets of prices for one period, the agreed one is that which is added up."""
@@ -165,6 +184,7 @@ class Columns(Naming):
             is_priced = is_priced or (self._is_money(price) and self._is_money(total))
             is_index = self.headings[qty].kind == "factor" and self.headings[total].kind == "price"
             is_likely = is_telling and is_in_order and is_priced and not (is_money or is_index)
+            is_likely = is_likely and not self._straddle_tax(price, total)
             if is_likely and self._hits(qty, price, total) == len(self.sample):
                 return {"qty": qty, "price": price, "sum": total}
         return None

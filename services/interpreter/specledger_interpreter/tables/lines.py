@@ -7,7 +7,7 @@ from typing import Any
 
 from specledger_common.amounts import Figure
 from specledger_common.currencies import find_currency
-from specledger_common.lines import LineValues, to_cents
+from specledger_common.lines import CENT, LineValues, to_cents
 from specledger_common.operations import Evidence
 from specledger_interpreter.tables.arithmetic import ONE
 from specledger_interpreter.tables.columns import Layout
@@ -104,6 +104,7 @@ class LineReader:
             or self._unread_figure(row, figures)
             or self._ambiguity(figures, settled)
             or self._lost_count(row, settled.values)
+            or _uneven_tax(settled.values)
         )
         fields |= settled.values | self._own_sum(row, settled.values)
         if "sum_net" in figures and "sum" in fields:
@@ -330,3 +331,14 @@ def _net_of_tax(fields: dict[str, Any], net: Decimal) -> dict[str, Decimal]:
 def _is_a_range(suffix: str) -> bool:
     """What follows a figure is another one: "to 50", "→ 45"."""
     return opens_with(suffix, "row.range") or _ANOTHER_FIGURE.search(suffix) is not None
+
+
+def _uneven_tax(values: dict[str, Decimal]) -> str | None:
+    """Tax adds the same share to the sum as to the price, within the rounding of both."""
+    price, total = values.get("price"), values.get("sum")
+    price_gross, sum_gross = values.get("price_gross"), values.get("sum_gross")
+    if not (price and total and price_gross and sum_gross):
+        return None
+    slack = max(2 * CENT, abs(price_gross) / 200)
+    is_even = abs(abs(price * sum_gross / total) - abs(price_gross)) <= slack
+    return None if is_even else "the figures with tax do not agree with those without"

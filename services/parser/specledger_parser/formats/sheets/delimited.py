@@ -92,7 +92,11 @@ def _fits(sample: str, delimiter: str) -> bool:
     if delimiter == ";":
         return len(rows) >= 2 and (width > 2 or count == len(records))
     if delimiter == ",":
-        return len(rows) >= 2 and _has_header(rows) and (width > 2 or count == len(records))
+        if count == len(records):
+            return count >= 2 and _has_header(rows)
+        # Sentences with decimal commas pass for rows, but stand apart and under no wide header.
+        has_run = any(_is_row(a, ",") and _is_row(b, ",") for a, b in pairwise(records))
+        return width > 2 and has_run and _has_header([row for row in rows if len(row) > 2])
     # Prose with a table set by tabs is plain text, whose wrapped lines are to be joined.
     return count >= 2 and len(rows) >= 0.7 * len(records)
 

@@ -29,10 +29,11 @@ def split_tables(lines: Sequence[str], *, aligned: bool) -> Iterator[str | Rows]
     kinds = (_BARRED, _TABBED, _ALIGNED) if aligned else (_BARRED, _TABBED)
     at = tried_to = 0
     while at < len(lines):
-        kind = next((k for k in kinds if at >= tried_to and k.count_fields(lines[at]) > 2), None)
+        kind = next((k for k in kinds if at >= tried_to and _opens(lines, at, k)), None)
         if kind:
             tried_to = _table_end(lines, at, kind)
-            if _is_table(rows := kind.split(lines[at:tried_to])):
+            rows = kind.split(lines[at:tried_to])
+            if _is_table(rows) or (kind is _BARRED and len(rows) > 1 and len(rows[0]) == 2):
                 yield rows
                 at = tried_to
                 continue
@@ -41,20 +42,41 @@ def split_tables(lines: Sequence[str], *, aligned: bool) -> Iterator[str | Rows]
         at += 1
 
 
+def _opens(lines: Sequence[str], at: int, kind: _Kind) -> bool:
+    """Two fields open a table only where the next line shows that they are columns."""
+    count = kind.count_fields(lines[at])
+    if count != 2:
+        return count > 2
+    below = next((line for line in lines[at + 1 : at + 3] if not _is_rule(line)), "")
+    if kind.count_fields(below) != 2:
+        return False
+    if kind is _BARRED:
+        return True
+    is_heading = all(f[:1].isalpha() and len(f.split()) <= 6 for f in _fields(lines[at]))
+    return is_heading and is_figure(_fields(below)[-1]) and not lines[at].rstrip().endswith(".")
+
+
+def _fields(line: str) -> list[str]:
+    return [field.strip() for field in re.split(r"\t|\s{2,}", line.strip())]
+
+
 def _is_rule(line: str) -> bool:
     return _RULE.fullmatch(line) is not None and _STROKE.search(line) is not None
 
 
 def _table_end(lines: Sequence[str], start: int, kind: _Kind) -> int:
     end = start + 1
+    least = min(3, kind.count_fields(lines[start]))
     for at in range(end, len(lines)):
         line, is_next = lines[at], at == end
         if _is_rule(line):
             end += is_next
-        elif kind is _BARRED and (_BAR.match(line.lstrip()) or kind.count_fields(line) > 2):
+        elif kind is _BARRED and (_BAR.match(line.lstrip()) or kind.count_fields(line) >= least):
             if any(not _is_rule(between) for between in lines[end:at]):
                 break
             end = at + 1
+        elif kind is not _BARRED and _is_next_header(lines[start:end], line, kind, is_next):
+            break
         elif kind is not _BARRED and _is_row(line, kind, is_next):
             end = at + 1
         elif is_next and kind is _ALIGNED and line[:1].isspace() and line.strip()[:1].islower():
@@ -64,9 +86,18 @@ def _table_end(lines: Sequence[str], start: int, kind: _Kind) -> int:
     return end
 
 
+def _is_next_header(above: Sequence[str], line: str, kind: _Kind, is_next: bool) -> bool:
+    if is_next or kind.count_fields(line) < 3 or _has_figure(_fields(line)):
+        return False
+    return any(_has_figure(_fields(row)) for row in above)
+
+
 def _is_row(line: str, kind: _Kind, is_next: bool) -> bool:
-    fields = [field.strip() for field in re.split(r"\t|\s{2,}", line.strip())]
+    fields = _fields(line)
     count = kind.count_fields(line)
+    is_padded = line.endswith("\t\t") or ("\t\t" in line and is_figure(fields[-1]))
+    if kind is _TABBED and is_next and count and is_padded:
+        return True
     if count > 2:
         return is_next or any(map(is_figure, fields))
     return count == 2 and (is_figure(fields[-1]) or (is_next and line[:1].isspace()))
@@ -81,6 +112,7 @@ def _count_barred(line: str) -> int:
 
 
 def _split_barred(lines: Sequence[str]) -> Rows:
+    lines = _with_left_edge(lines)
     widest = max((line for line in lines if not _is_rule(line)), key=lambda x: len(_bars(x)))
     groups: list[Rows] = [[]]
     for line in lines:
@@ -96,6 +128,14 @@ def _split_barred(lines: Sequence[str]) -> Rows:
     if len(groups) > 1 and not any(map(_has_figure, groups[0])):
         groups[0] = [_joined(groups[0])]
     return _unwrapped([row for group in groups for row in group])
+
+
+def _with_left_edge(lines: Sequence[str]) -> Sequence[str]:
+    """Where most rows have no bar at the left, one that has begins with an empty cell."""
+    edges = [bool(_BAR.match(line.lstrip())) for line in lines if not _is_rule(line)]
+    if sum(edges) * 2 > len(edges):
+        return lines
+    return [line if _is_rule(line) else f"|{line}" for line in lines]
 
 
 def _bars(line: str) -> list[int]:
