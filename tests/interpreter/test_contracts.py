@@ -194,3 +194,9 @@ def test_a_discount_on_a_whole_table_is_asked_about_with_the_lower_prices():
 )
 def test_a_discount_that_is_earned_or_already_counted_raises_no_question(clause):
     assert not contract(TABLE + clause)[1]
+
+
+def test_a_price_for_all_of_it_is_the_total_and_names_no_item():
+    assert not contract(TABLE + "The Customer will pay 1,000.00 USD for all of it.")[1]
+    (question,) = contract(TABLE + "The Customer will pay 1,300.00 USD for all of it.")[1]
+    assert "the contract states 1300.00" in question.reason
