@@ -6,6 +6,7 @@ from specledger_common.lines import CENT
 
 ONE = Decimal(1)
 _HALF = Decimal("0.5")
+_MOST_ROUNDING = Decimal("0.02")
 
 
 def multiplies_to(count: Decimal, price: Decimal, total: Decimal) -> bool:
@@ -14,7 +15,9 @@ def multiplies_to(count: Decimal, price: Decimal, total: Decimal) -> bool:
     if gap <= CENT:
         return True
     step = min(CENT, ONE.scaleb(_exponent(price)))
-    return gap <= abs(count) * step * _HALF + (_HALF if _exponent(total) >= 0 else CENT)
+    # On a price of a few cents, half a cent would excuse a wrong quantity.
+    rounding = min(abs(count) * step * _HALF, abs(total) * _MOST_ROUNDING)
+    return gap <= rounding + (_HALF if _exponent(total) >= 0 else CENT)
 
 
 def with_tax(amount: Decimal, rate: Decimal) -> Decimal:

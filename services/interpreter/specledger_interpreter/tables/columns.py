@@ -47,7 +47,8 @@ class Columns(Naming):
         if (not found or layout.doubt) and (in_parts := self._by_price_parts(current)):
             found, layout.doubt = in_parts, None
         found = found or self._against_headings(current)
-        found = self._net_twins(current, found) if found else self._by_headings(current, layout)
+        found = found and self._with_count(current, self._net_twins(current, found))
+        found = found or self._by_headings(current, layout)
         if roles.get("unit") in found.values():
             del roles["unit"]
         roles |= found
@@ -159,6 +160,15 @@ class Columns(Naming):
                 twins[role] = net[0]
         return roles | twins if len(set(twins.values())) == 2 else roles
 
+    def _with_count(self, current: list[int], roles: ColumnRoles) -> ColumnRoles:
+        """A price for one unit goes with the quantity, even if the months alone give the sum."""
+        counts = [c for c in self._of_kind(current, "qty", "unit") if c not in roles.values()]
+        is_of_months = self.headings[roles["qty"]].kind == "periods" and "periods" not in roles
+        is_for_one = says(self.headings[roles["price"]].text, "column.of_one")
+        if len(counts) == 1 and is_of_months and is_for_one:
+            return roles | {"qty": counts[0], "periods": roles["qty"]}
+        return roles
+
     def _only_totalled(self, rivals: list[ColumnRoles]) -> ColumnRoles | None:
         """Of two sets of prices for one period, the agreed one is that which is added up."""
         columns = {roles["sum"] for roles in rivals}
@@ -184,7 +194,8 @@ class Columns(Naming):
             is_priced = is_priced or (self._is_money(price) and self._is_money(total))
             is_index = self.headings[qty].kind == "factor" and self.headings[total].kind == "price"
             is_likely = is_telling and is_in_order and is_priced and not (is_money or is_index)
-            is_likely = is_likely and not self._straddle_tax(price, total)
+            is_tax = self.headings[price].kind == "tax" and bool(self._of_kind(current, "price"))
+            is_likely = is_likely and not (is_tax or self._straddle_tax(price, total))
             if is_likely and self._hits(qty, price, total) == len(self.sample):
                 return {"qty": qty, "price": price, "sum": total}
         return None

@@ -35,6 +35,7 @@ _ANOTHER_FIGURE = re.compile(
 )
 _BATCH = re.compile(r"(?:per|за|/) ?(1[ ,]?000|100)\b", re.IGNORECASE)
 _SHEET_ERROR = re.compile(r"nan|-?inf(?:inity)?|#[\w/]+[!?]?|#+", re.IGNORECASE)
+_UNEVEN_TAX = "the figures with tax do not agree with those without"
 _MOST_TAX = Decimal("1.3")
 _ILLEGIBLE = "\ufffd"
 _NO_VALUE = " -–—xхXХ*"
@@ -104,7 +105,7 @@ class LineReader:
             or self._unread_figure(row, figures)
             or self._ambiguity(figures, settled)
             or self._lost_count(row, settled.values)
-            or _uneven_tax(settled.values)
+            or _uneven_tax(settled.values, figures.get("sum_net"))
         )
         fields |= settled.values | self._own_sum(row, settled.values)
         if "sum_net" in figures and "sum" in fields:
@@ -333,12 +334,14 @@ def _is_a_range(suffix: str) -> bool:
     return opens_with(suffix, "row.range") or _ANOTHER_FIGURE.search(suffix) is not None
 
 
-def _uneven_tax(values: dict[str, Decimal]) -> str | None:
+def _uneven_tax(values: dict[str, Decimal], net: Figure | None) -> str | None:
     """Tax adds the same share to the sum as to the price, within the rounding of both."""
     price, total = values.get("price"), values.get("sum")
     price_gross, sum_gross = values.get("price_gross"), values.get("sum_gross")
+    if net and net.value and total and not 1 <= total / net.value <= _MOST_TAX:
+        return _UNEVEN_TAX
     if not (price and total and price_gross and sum_gross):
         return None
     slack = max(2 * CENT, abs(price_gross) / 200)
     is_even = abs(abs(price * sum_gross / total) - abs(price_gross)) <= slack
-    return None if is_even else "the figures with tax do not agree with those without"
+    return None if is_even else _UNEVEN_TAX
