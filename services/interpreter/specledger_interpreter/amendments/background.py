@@ -9,6 +9,7 @@ from specledger_interpreter.amendments.findings import Facts, Finding
 def settle_background(facts: list[Facts], findings: list[Finding]) -> None:
     """Empties each open finding that a settled one in its own sentence accounts for."""
     _doubt_half_a_transfer(facts, findings)
+    _doubt_a_stray_step(facts, findings)
     first = next((at for at, found in enumerate(findings) if found.steps and not found.is_open), 0)
     for at in range(first):
         is_earlier = any(
@@ -125,3 +126,17 @@ def _doubt_half_a_transfer(facts: list[Facts], findings: list[Finding]) -> None:
             findings[at].doubt = findings[at].doubt or (
                 f"It also names “{words}”, and it is not clear what happens to that line."
             )
+
+
+def _doubt_a_stray_step(facts: list[Facts], findings: list[Finding]) -> None:
+    """A rise with no subject of its own is that of the line before it."""
+    for at, own in enumerate(facts[1:], 1):
+        statement, named = own.statement, facts[at - 1].targets.named
+        is_bare = not any(
+            t.is_content or t.has("topic", "logistics", "total", "sum", "cost", "tax", "name")
+            for t in statement.tokens
+        )
+        is_a_step = statement.has("up", "down") and any(v.role == "by" for v in own.figures)
+        is_idle = not (findings[at].steps or findings[at].is_open)
+        if is_bare and is_a_step and is_idle and named and statement.opening != "sentence":
+            findings[at].doubt = f"It names no line, and may mean “{named[0].words}”."

@@ -33,7 +33,7 @@ def guesses(facts: Facts, own: Finding, reading: ClauseReading) -> list[Option]:
         return []
     options = [] if own.problem else list(own.options)
     readings = [changes] if own.problem and (changes := _own_changes(facts, own)) else []
-    if not _may_give_a_name(facts, own):
+    if not (_may_give_a_name(facts, own) or _is_borne_out(facts, own)):
         readings += islice(_readings(facts, _groups(facts, reading)), _MOST_GUESSES)
         options += _as_nothing(facts)
     return options + [option for changes in readings if (option := _checked(changes, facts))]
@@ -114,7 +114,9 @@ def _changes(
         return
     step: ChangeKind = "percent" if value.kind == "percent" else "move"
     ways: list[tuple[ChangeKind, Decimal]] = []
-    if value.role != "to" or value.is_onto:
+    # So much each, with no word of a rise, is a new line's price as likely as a step.
+    is_a_rate = value.role == "plain" and value.each and value.field and not value.sign
+    if (value.role != "to" or value.is_onto) and not is_a_rate:
         ways += [(step, sign * value.amount) for sign in ((value.sign,) if value.sign else (1, -1))]
     if step == "move" and value.role != "by":
         ways.append(("set", value.amount))
@@ -168,3 +170,9 @@ def _is_a_year(value: Value) -> bool:
 def _claims(totals: list[Value], facts: Facts) -> list[Claim]:
     rates = [value for value in facts.values if value.kind == "percent" and value.field == "tax"]
     return [Claim(totals, firm=True, rates=rates)] if totals else []
+
+
+def _is_borne_out(facts: Facts, own: Finding) -> bool:
+    """Code's reading accounts for a line's own sum, which another would take for a step."""
+    has_a_sum = any(value.kind == "money" and value.field == "sum" for value in facts.figures)
+    return has_a_sum and bool(own.steps) and not (own.problem or own.options[0].claims)

@@ -82,7 +82,9 @@ def find_mentions(tokens: list[Token], text: str, index: LineIndex) -> list[Ment
     for mention in named:
         judge(mention, tokens, index)
     named = with_literal_names(named, tokens, text, index)
-    named += plain_names(tokens, index, taken.union(*(mention.hits for mention in named)))
+    plain = plain_names(tokens, index, taken.union(*(m.hits for m in named if not m.faint)))
+    spelled = {at for mention in plain for at in mention.hits}
+    named = plain + [mention for mention in named if spelled.isdisjoint(mention.hits)]
     if glosses := glossing_rows(named, tokens, index):
         exact += glosses
         rows = {name_hash for gloss in glosses for name_hash in gloss.lines}

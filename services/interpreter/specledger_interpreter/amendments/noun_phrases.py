@@ -90,6 +90,10 @@ def english_before(tokens: list[Token], text: str, start: int, figures: int) -> 
         first -= 1
     if first and tokens[first - 1].figure and tokens[first].text.islower():
         return None
+    commas = [at for at in range(first, last) if tokens[at].text == ","]
+    if commas and all(token.has("plain") for token in tokens[first : commas[0]]):
+        # "For the avoidance of doubt, ...".
+        first = start = commas[0] + 1
     is_opened = first > start and _opens_an_english_name(tokens, first)
     is_listed = first == start and not any(t.has(*_FOREIGN) for t in tokens[start : last + 1])
     return _phrase(tokens, text, first, last) if is_opened or is_listed else None

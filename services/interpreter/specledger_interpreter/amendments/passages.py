@@ -18,6 +18,7 @@ from specledger_interpreter.amendments.reasons import hide_reasons
 from specledger_interpreter.amendments.references import with_references
 from specledger_interpreter.amendments.roles import hide_roles
 from specledger_interpreter.amendments.rounding import Rounding, take_rounding
+from specledger_interpreter.amendments.side_phrases import hide_side_phrases
 from specledger_interpreter.amendments.tokens import Token, starts_sentence, tokenize
 from specledger_interpreter.lemmas import analyse
 
@@ -72,6 +73,7 @@ def read_passage(
     read_idioms(tokens, mentions)
     _next_in_number(tokens, mentions, index)
     negate(tokens)
+    hide_side_phrases(tokens)
     _free_exceptions(tokens)
     _multipliers_as_percent(tokens)
     return Passage(text, tokens, mentions, take_rounding(tokens), names)
@@ -116,7 +118,7 @@ def _free_exceptions(tokens: list[Token]) -> None:
     """What follows "all is unchanged except" is a statement of its own."""
     keeps = False
     for at, token in enumerate(tokens):
-        if starts_sentence(tokens, at) or token.has(*ACTIONS):
+        if starts_sentence(tokens, at) or token.has(*ACTIONS) or _opens_a_clause(tokens, at):
             keeps = False
         keeps = keeps or token.has("keep")
         is_changed_after = any(t.has("whose") for t in tokens[at : at + 9]) and any(
@@ -250,3 +252,10 @@ def _hide_names(tokens: list[Token], mentions: list[Mention]) -> None:
             token.cues, token.is_site = _NAME, token.is_site and at not in named
             if token.kind in ("figure", "date"):
                 token.kind, token.figure = "label", None
+
+
+def _opens_a_clause(tokens: list[Token], at: int) -> bool:
+    token = tokens[at]
+    return token.text in ("but", "но") or (
+        token.text in ("and", "а") and tokens[at - 1].text == ","
+    )

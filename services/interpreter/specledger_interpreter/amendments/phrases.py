@@ -30,7 +30,8 @@ def is_aside(statement: Statement) -> bool:
     """It is about a penalty, a deadline or the like."""
     if statement.has("topic") and not _is_an_order(statement):
         return not statement.has_target or not statement.has(*ACTIONS)
-    about_time = statement.has("logistics", "extend") and statement.has_verb
+    is_a_deadline = statement.has("term") and statement.has("unit:day", "unit:week", "unit:month")
+    about_time = statement.has("logistics", "extend") and (statement.has_verb or is_a_deadline)
     return about_time and not (
         statement.has_target or statement.has(*FIELDS, "row", "spec") or has_money(statement)
     )

@@ -51,6 +51,7 @@ def take_rounding(tokens: list[Token]) -> Rounding | None:
             token.text in ";.)"
             or (token.figure and token.figure.percent)
             or is_next
+            or (token.has("logistics", "topic") and "," in (t.text for t in phrase[-2:]))
             or (token.figure and token.figure.currency and token.figure.value not in _STEPS)
             or (token.text[0].isupper() and phrase and phrase[-1].text.endswith("."))
         ):

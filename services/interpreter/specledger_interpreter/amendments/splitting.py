@@ -178,7 +178,8 @@ def _by_its_topic(current: Statement, phrase: Statement) -> bool | None:
     if (phrase.keeps and not phrase.has_figures) or (phrase.keeps and phrase.has_target):
         return not current.keeps or phrase.has_target
     if current.keeps or is_aside(current):
-        return phrase.has(*ACTIONS) or phrase.has_target or phrase.opening == "semicolon"
+        is_another = phrase.has_target or (current.has_target and is_aside(phrase))
+        return phrase.has(*ACTIONS) or is_another or phrase.opening == "semicolon"
     if (
         is_aside(phrase)
         or phrase.has("option")

@@ -18,6 +18,8 @@ def may_hide_a_change(facts: Facts) -> bool:
     """It seems to be about something else, and yet it moves a figure like a named line's own."""
     statement = facts.statement
     lines = [line for t in facts.targets.named if not t.is_faint for line in t.lines[:_MOST_LINES]]
+    if lines and _ends_in_an_order(facts):
+        return True
     if not lines or statement.has("mishap", "if"):
         return False
     if not statement.has("limit", "option", "paid") and any(
@@ -123,4 +125,20 @@ def _takes_from_the_list(facts: Facts) -> bool:
         and any(t.has("spec", "annex") for t in tokens[at + 1 : at + 3])
         and any(analyse(t.text).part == "verb" and not t.cues for t in tokens[at : at + 5])
         for at in facts.statement.places
+    )
+
+
+def _ends_in_an_order(facts: Facts) -> bool:
+    """Whatever it opens with, its last clause names a line and changes it."""
+    tokens = facts.statement.tokens
+    links = [
+        at
+        for at, (one, other) in enumerate(pairwise(tokens))
+        if one.text == "," and other.has("and")
+    ]
+    return any(
+        any(token.has("name") for token in rest)
+        and any(token.has(*ACTIONS) for token in rest)
+        and not any(t.has("topic", "logistics", "if", "option", "keep", "unreal") for t in rest)
+        for rest in (tokens[at:] for at in links if at)
     )
