@@ -9,6 +9,39 @@ from tests.interpreter.typed import shown, typed
 
 HEAD = "|№|Наименование|Кол-во|Цена|Сумма"
 LAYOUTS = {
+    "a number that is neither the row's nor a count": (
+        """
+        |Товар|№ чертежа|Цена, руб.|Ед.
+        |Фланец|141|655,00|шт.
+        |Втулка|325|90,00|шт.
+        """,
+        ["Фланец: - 655.00 -", "Втулка: - 90.00 -"],
+    ),
+    "a weight beside a price for each cylinder": (
+        """
+        |Gas|Weight, kg|Price per cylinder
+        |Oxygen|40|65.00
+        |Argon|31|90.00
+        """,
+        ["Oxygen: - 65.00 -", "Argon: - 90.00 -"],
+    ),
+    "figures that only describe the item": (
+        """
+        |Work|Cost centre|Fee|Payment days
+        |Design|6219|900.00|30
+        |Survey|6220|400.00|30
+        """,
+        ["Design: - 900.00 900.00", "Survey: - 400.00 400.00"],
+    ),
+    "an unfamiliar header printed again": (
+        """
+        |Article|Pieces|Each|Monthly
+        |Sheet|10|2.00|20.00
+        |Article|Pieces|Each|Monthly
+        |Towel|5|3.00|15.00
+        """,
+        ["Sheet: 10 2.00 20.00", "Towel: 5 3.00 15.00"],
+    ),
     "a lone name that opens with a number": (
         """
         |No.|Provision|Qty|Price|Total

@@ -27,6 +27,9 @@ def aside_of(table: PricedTable, titles: list[str]) -> Aside | None:
         return None
     if any(says(text, "table.limits") for text in table.headings):
         return "penalties"
+    is_itemised = says(words, "column.item") or any(row.values.price for row in table.rows)
+    if says(words, "table.funding") and not is_itemised:
+        return "schedule"
     if says(words, "table.schedule") or lists_payments(table) or _shares_out(table):
         return "schedule"
     return "penalties" if says(words, "table.penalties") else None

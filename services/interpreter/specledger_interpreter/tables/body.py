@@ -60,10 +60,14 @@ class Body:
             elif row in account:
                 self._add_total(row, self._label(row))
                 self.table.totals[-1].closes_account = row == account[-1]
-            elif texts:
+            elif texts and not self._repeats_the_header(row):
                 self._take(row)
         _take_numbers_from_names(self.table.rows)
         self.table.rows[:] = _without_parents(self.table)
+
+    def _repeats_the_header(self, row: int) -> bool:
+        headings = [heading.text for heading in self.reader.part.headings]
+        return self.reader.part.has_headings and list(self.grid.text[row]) == headings
 
     def _account(self, rows: list[int]) -> list[int]:
         if len(rows) > _LONGEST_CHANGE_ORDER:

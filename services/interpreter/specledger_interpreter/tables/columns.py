@@ -232,7 +232,7 @@ class Columns(Naming):
         money = self._of_kind(current, "money")
         money += [c for c in self._of_kind(current, None, "item") if self._has_currency(c)]
         pools = {
-            "qty": self._of_kind(current, "qty") or self._of_kind(current, "measure", "unit"),
+            "qty": self._of_kind(current, "qty") or self._measures(current, layout),
             "price": self._of_kind(current, "price"),
             "sum": self._of_kind(current, "sum"),
             "periods": self._of_kind(current, "periods", "span"),
@@ -261,6 +261,17 @@ class Columns(Naming):
         if is_vague and "qty" in chosen and "price" not in chosen and not layout.doubt:
             layout.sum_may_be_price = any(f and f.value != 1 for f in self.figures[chosen["qty"]])
         return chosen | self._new_values_like_old(current, layout, chosen)
+
+    def _measures(self, current: list[int], layout: Layout) -> list[int]:
+        """A weight only describes the item, where the table is of new prices or has its units."""
+        found = self._of_kind(current, "measure", "unit")
+        unit = layout.roles.get("unit")
+        prices = (self.headings[column].text for column in self._of_kind(current, "price"))
+        has_units = unit is not None and unit not in self.numeric
+        has_units = has_units or any(says(text, "column.per_other") for text in prices)
+        if "price" in layout.before or has_units:
+            return [c for c in found if not says(self.headings[c].text, "column.weight")]
+        return found
 
     def _new_values_like_old(
         self, current: list[int], layout: Layout, chosen: ColumnRoles

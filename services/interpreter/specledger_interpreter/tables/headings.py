@@ -79,7 +79,7 @@ def as_old_and_new(headings: list[Heading]) -> list[Heading]:
 
 def _kind(text: str) -> str | None:
     if opens_with(text, "column.number"):
-        return "number"
+        return "ignored" if says(text, "column.reference") else "number"
     if cue("column.unit").fullmatch(text):
         return "unit"
     if opens_with(text, "column.deduct"):
@@ -112,7 +112,7 @@ def _names_something_else(text: str) -> bool:
 def _figure_kind(text: str) -> str | None:
     money = first_said(text, "column", ("sum", "price", "money"))
     count = cue("column.qty").search(text)
-    if says(text, "column.ignored") and not money:
+    if opens_with(text, "column.ledger") or (says(text, "column.ignored") and not money):
         return "ignored"
     if says(text, "column.discount") and not says(text, "column.price") and not _is_net_of(text):
         return "discount"
