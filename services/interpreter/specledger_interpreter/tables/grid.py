@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from specledger_common.amounts import DecimalMark, Figure, parse_amount
 from specledger_common.document import Table
@@ -16,6 +16,7 @@ _SAMPLE = 60
 _KEY_KINDS = {"qty", "price", "sum", "money"}
 _NUMBERED_NAME = re.compile(r"\d{1,3}[.)] [A-ZА-Я][a-zа-я]")
 _HYPHENATED = re.compile(r"-[^\W\d_]+ [^\W\d_]")
+_FOOTNOTE = re.compile(r"[*†‡¹²³⁴⁵]+\)?|\[\d\]|<\*+>")
 _LEAST_BATCH = 100
 _YEAR = re.compile(r"20\d\d\b\D*")
 
@@ -54,6 +55,8 @@ class Grid:
     def _parse(self, text: str) -> Figure | None:
         is_a_name = len(text) > _LONGEST_FIGURE or _NUMBERED_NAME.match(text)
         figure = None if is_a_name else parse_amount(text, self.mark)
+        if figure and _FOOTNOTE.fullmatch(figure.suffix):
+            return replace(figure, suffix="")
         if figure is None or figure.currency:
             return figure
         # "24 port switch with a rack kit" and "14-inch laptop" are names, and "thousand" a unit.
