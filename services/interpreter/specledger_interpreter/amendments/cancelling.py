@@ -10,7 +10,7 @@ from specledger_interpreter.amendments.findings import Facts, Finding, Option
 from specledger_interpreter.amendments.lexicon import find_cues
 from specledger_interpreter.amendments.references import with_references
 from specledger_interpreter.amendments.timing import timing_of
-from specledger_interpreter.amendments.tokens import Token, tokenize
+from specledger_interpreter.amendments.tokens import Token, starts_sentence, tokenize
 
 _WORD = re.compile(r"[^\W_]+")
 
@@ -86,7 +86,13 @@ def read_cancellation(facts: Facts, context: Context) -> Finding | None:
 
 def is_of_one_just_cited(facts: Facts) -> bool:
     """ "Оно отменяется", "it is hereby withdrawn"."""
-    tokens = facts.statement.passage.tokens
+    statement, tokens = facts.statement, facts.statement.passage.tokens
+    if statement.has("void") and statement.opening == "comma" and not facts.targets.named:
+        # "Соглашение № 2 подписано ошибочно и считается недействительным".
+        start = max(at for at in range(statement.places[0]) if starts_sentence(tokens, at))
+        is_its_subject = tokens[start].has("amendment") and bool(tokens[start].labels)
+        if is_its_subject and not any(token.is_content for token in statement.tokens):
+            return True
     return not facts.targets.named and any(
         token.text.lower() in ("оно", "он", "it")
         for at in facts.statement.where("void")

@@ -3,6 +3,7 @@
 from itertools import pairwise, takewhile
 
 from specledger_interpreter.amendments.cues import ACTIONS, FIELDS
+from specledger_interpreter.amendments.index import key_of
 from specledger_interpreter.amendments.phrases import (
     are_dated,
     before_a_closing_remark,
@@ -13,6 +14,7 @@ from specledger_interpreter.amendments.phrases import (
     starts_with_name,
 )
 from specledger_interpreter.amendments.statements import Statement
+from specledger_interpreter.lemmas import analyse
 
 CONDITIONS = ("option", "if")
 
@@ -124,4 +126,27 @@ def _changes_the_subject(previous: Statement, statement: Statement) -> bool:
         *ACTIONS, "put", "extra", "name" if any(t.quote for t in previous.tokens) else "row"
     )
     subject = takewhile(lambda t: not t.has(*ACTIONS, "is", *FIELDS), statement.tokens)
-    return is_passing and statement.opening == "sentence" and any(t.is_content for t in subject)
+    if statement.opening != "sentence":
+        return False
+    is_done = previous.has_target and (
+        previous.has_figures or previous.has("delete", "void", "end", "rename")
+    )
+    return (is_passing and any(t.is_content for t in subject)) or (
+        is_done and not previous.has("add", "put", "replace") and _names_another_thing(statement)
+    )
+
+
+def _names_another_thing(statement: Statement) -> bool:
+    """It has a noun that its clause has not had, other than what a figure counts."""
+    tokens = statement.passage.tokens
+    earlier = {key_of(token.text) for token in tokens[: statement.places[0]]}
+    return not statement.has("pronoun", "this") and any(
+        token.is_content
+        and key_of(token.text) not in earlier
+        and not (before.figure or before.has("each"))
+        and (
+            analyse(token.text).part == "noun"
+            or (token.text.isascii() and before.has("determiner", "for", "of"))
+        )
+        for before, token in pairwise(tokens[statement.places[0] - 1 : statement.places[-1] + 1])
+    )

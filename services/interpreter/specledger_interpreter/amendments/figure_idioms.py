@@ -5,10 +5,12 @@ from decimal import Decimal
 from itertools import pairwise
 
 from specledger_common.amounts import find_amounts
+from specledger_common.number_words import word_value
 from specledger_interpreter.amendments.mention import Mention
 from specledger_interpreter.amendments.tokens import QUOTES, Token
 
 TWO = next(iter(find_amounts("2", ".")))
+_HALVES = {"полтысячи": Decimal(500), "полсотни": Decimal(50), "полтонны": Decimal("0.5")}
 _SHARES: dict[str, int | Decimal] = {
     "quarter": 25,
     "fifth": 20,
@@ -90,7 +92,20 @@ def same_number(tokens: list[Token]) -> None:
 
 def one_and_a_half(tokens: list[Token]) -> None:
     for token, after in pairwise(tokens):
-        if token.text.lower() in ("полтора", "полторы", "полутора"):
+        word = token.text.lower()
+        if word in _HALVES:
+            token.kind, token.figure = (
+                "figure",
+                replace(TWO, readings=(_HALVES[word],), spelled=True),
+            )
+        share = Decimal(word_value(word.partition("процентн")[0]) or 0)
+        if "процентн" in word and share and after.has("up", "down"):
+            # "Десятипроцентная скидка".
+            token.kind, token.figure = "figure", replace(TWO, readings=(share,), percent=True)
+        if word in ("полтора", "полторы") and after.text.startswith("рубл"):
+            token.kind, after.cues = "figure", frozenset({"plain"})
+            token.figure = replace(TWO, readings=(Decimal("1.5"),), currency="RUB", spelled=True)
+        elif token.text.lower() in ("полтора", "полторы", "полутора"):
             figure = after.figure or TWO
             value = figure.value * 3 / 2 if after.figure else Decimal("1.5")
             holder = after if after.figure else token

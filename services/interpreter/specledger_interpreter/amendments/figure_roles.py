@@ -82,6 +82,10 @@ def _since_the_comma(statement: Statement, at: int, near: list[Token]) -> list[T
 
 def _is_step(value: Value, statement: Statement, near: list[Token], after: list[Token]) -> bool:
     """ "two more cabinets", "исключить 2 шт.", "add £5 to the rate"."""
+    is_a_span = value.is_time and any(t.has("whole", "all") or t.text == "for" for t in near[:1])
+    if is_a_span and sum(token.figure is not None for token in statement.tokens) > 1:
+        # "Ten are added for the entire 24 months".
+        return False
     is_more = any(token.has("extra") for token in after[:1])
     if value.kind == "money" and [t.text for t in after[2:3]] in (["extra"], ["more"]):
         # "£9 a day extra".
@@ -142,6 +146,11 @@ def _is_step(value: Value, statement: Statement, near: list[Token], after: list[
     if statement.has("replace", "rename", "restate", "instead") or (
         near and near[0].has("by") and statement.has("set")
     ):
+        return False
+    verbs = statement.where("add", "delete", "void", "end", "unsupplied", "credit")
+    tokens = statement.passage.tokens
+    if verbs and all(any(t.text == ";" for t in tokens[value.at : verb]) for verb in verbs):
+        # "Достаточно 48; излишек снимается".
         return False
     value.sign = (
         1

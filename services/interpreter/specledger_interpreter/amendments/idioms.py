@@ -187,6 +187,9 @@ def _taken_off(tokens: list[Token]) -> None:
     for token, after in pairwise(tokens):
         if token.text in ("put", "puts") and after.figure and after.figure.percent:
             token.cues = frozenset({"up", "of_prices"})
+        if token.figure and token.figure.currency and after.text in ("comes", "come"):
+            for word in tokens[tokens.index(after) :][:2]:
+                word.cues = frozenset({"down", "of_prices"}) if word.has("delete") else word.cues
         if token.figure and after.text == "off":
             after.cues = frozenset({"down", "of_prices"})
 

@@ -80,3 +80,10 @@ def measure_in_a_word(word: str) -> str:
     while found := _NUMERAL.match(rest):
         number, rest = number + NUMBER_WORDS[found[0]], rest[found.end() :]
     return measure_key(str(number), rest) if number and len(rest) > 4 else ""
+
+
+def has_its_root(word: str, name: str) -> bool:
+    """ "Эвакуатор" and "эвакуация", "physio" and "physiotherapy": only a price can bear it out."""
+    root = word.lower()[: _SHORTEST_ROOT + 1 + word.isascii()]
+    is_long = len(root) > _SHORTEST_ROOT and not root.startswith(_PREFIXES)
+    return is_long and any(own.startswith(root) for own in _WORD.findall(name.lower()))

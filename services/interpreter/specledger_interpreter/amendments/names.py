@@ -255,12 +255,15 @@ def _is_bounded(facts: Facts, first: int, last: int) -> bool:
         return True
     if (
         len(after) < 2
-        or not facts.statement.has("add", "put", "extra")
+        or not facts.statement.has("add", "again", "put", "extra")
         or not (words.isascii() or in_nominative(words))
     ):
         return False
     if starts_sentence(tokens, first):
-        return after[1].has("add") and (after[0].has("is") or after[0].text == ":")
+        is_a_subject = after[0].has("add", "again") and not words.isascii()
+        return is_a_subject or (
+            after[1].has("add") and (after[0].has("is") or after[0].text == ":")
+        )
     is_closed = after[0].text in ",:(—–" or after[0].has("at") or after[1].has("qty")
     has_figures = after[1].figure is not None or after[1].has(*FIELDS)
     if not words.isascii() and tokens[first - 1].has("put", "supply", "extra"):

@@ -12,6 +12,7 @@ from specledger_interpreter.amendments.index import (
     pair_key,
 )
 from specledger_interpreter.amendments.kinship import has_word
+from specledger_interpreter.amendments.likeness import by_price
 from specledger_interpreter.amendments.periods import is_of_period
 from specledger_interpreter.amendments.qualifiers import (
     among_those_said,
@@ -66,6 +67,9 @@ def narrow(target: Target, statement: Statement, values: list[Value], index: Lin
     for test in tests:
         if len(target.lines) > 1:
             target.lines = [line for line in target.lines if test(line)] or target.lines
+    # A word that was not understood does single one out, and the price shows which.
+    if len(target.lines) > 2 and target.doubt and (priced := by_price(target.lines, values)):
+        target.lines, target.is_handled = priced, True
 
 
 def _context_keys(tokens: Iterable[Token]) -> set[str]:

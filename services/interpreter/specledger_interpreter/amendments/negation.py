@@ -4,10 +4,12 @@ from itertools import pairwise, takewhile
 
 from specledger_interpreter.amendments.cues import ACTIONS
 from specledger_interpreter.amendments.tokens import Token, starts_sentence
+from specledger_interpreter.lemmas import analyse
 
 
 def negate(tokens: list[Token]) -> None:
     """A change denied is a thing kept, and a supply denied may be a deletion."""
+    _deny_nouns(tokens)
     for at, token in enumerate(tokens):
         if not token.has("not") or (token.has("number") and _is_number(tokens, at + 1)):
             continue
@@ -90,3 +92,26 @@ def _phrase_after(tokens: list[Token], first: int, reach: int) -> list[Token]:
             break
         phrase.append(token)
     return phrase
+
+
+def _deny_nouns(tokens: list[Token]) -> None:
+    """ "Without renumbering", "перенумерация не производится", "indexation does not apply"."""
+    for at, token in enumerate(tokens):
+        if not token.has("renumber", "up", "down") or analyse(token.text).part == "verb":
+            continue
+        is_without = any(t.has("without") for t in _phrase_before(tokens, at))
+        after = _phrase_after(tokens, at + 1, 5)
+        is_not_done = token.has("renumber") and any(
+            one.has("not") and (other.has("supply", "logistics", "is") or other.is_content)
+            for one, other in pairwise(after)
+        )
+        if is_without or is_not_done:
+            # The denial is spent on it.
+            for word in (token, *(after if is_not_done else ())):
+                is_its_own = word is token or word.has("not", "supply", "logistics")
+                word.cues = frozenset({"plain"}) if is_its_own else word.cues
+
+
+def _phrase_before(tokens: list[Token], at: int) -> list[Token]:
+    before = reversed(tokens[max(at - 2, 0) : at])
+    return list(takewhile(lambda t: t.has("without", "plain", "others"), before))

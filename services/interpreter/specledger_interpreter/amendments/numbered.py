@@ -6,6 +6,7 @@ from specledger_common.folding import fold_number
 from specledger_interpreter.amendments.headings import cited_section
 from specledger_interpreter.amendments.index import (
     LineIndex,
+    number_of,
     pair_key,
 )
 from specledger_interpreter.amendments.mention import Mention
@@ -88,6 +89,10 @@ def _last_rows(tokens: list[Token], index: LineIndex) -> list[Mention]:
             continue
         count = tokens[at + 1].figure or (tokens[at - 1].figure if at else None)
         lines = index.live()[-int(count.value if count and count.spelled else 1) :]
+        for number in tokens[row : row + 8]:
+            if number.figure and number.text in map(number_of, lines):
+                # "(4 и 5)" only gives their numbers.
+                number.kind, number.figure = "label", None
         found += [
             Mention(
                 [at, row],

@@ -207,6 +207,9 @@ def _is_told_of(tokens: list[Token], at: int) -> bool:
         t.text in ("until", "till", "after", "before") for t in before[:-1]
     ):
         return not any(t.text == "," or t.days for t in before)
+    if before and before[-1].text == "," and any(t.has("old") for t in after):
+        # ", removed earlier,".
+        return True
     is_a_participle = token.text.endswith(("ed", "wn")) and bool(before and after)
     return is_a_participle and before[-1].text == "the" and after[0].kind == "word"
 

@@ -18,7 +18,9 @@ def word_passed_over(facts: Facts, changes: list[Change]) -> str | None:
 
 def _undirected_factor(facts: Facts) -> str | None:
     """ "Вдвое" may as well halve."""
-    words = [t.text for t in facts.statement.tokens if t.has("factor") and t.text.startswith("в")]
+    words = [
+        t.text for t in facts.statement.tokens if t.has("factor") and t.text.startswith("вдво")
+    ]
     is_told = facts.statement.has("up", "down") or bool(facts.figures)
     return words[0] if words and not is_told else None
 

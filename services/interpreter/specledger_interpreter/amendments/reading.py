@@ -194,6 +194,16 @@ def conclusion(reading: ClauseReading, index: LineIndex) -> Finding:
         for name_hash in lines_touched(option)
     }
     acts = any(finding.steps for finding in findings)
+    takes_away = any(
+        not isinstance(step, Change) or step.kind in ("delete", "replace") or step.field == "qty"
+        for finding in findings
+        for step in finding.steps
+    )
+    for finding in findings:
+        # Something that is struck out is the background only of a like change.
+        finding.is_recital = finding.is_recital and (
+            takes_away or not finding.orders or bool(finding.about)
+        )
     # A line that is named beside a change of all may be its exception.
     sweeps = any(isinstance(s, Change) and s.all_but and s.field for f in findings for s in f.steps)
     findings = [

@@ -125,7 +125,10 @@ def _labels(tokens: list[Token], at: int, head: Token) -> tuple[tuple[str, ...],
             found, at = [lettered], at + 1
         if not found:
             break
-        if _is_range(tokens, at, head, opened, first=not labels):
+        if _repeats_its_head(tokens, at, head) and not labels:
+            # "From item 4 through item 6".
+            found, at = _between(found[0], tokens[at + 3].text), at + 3
+        elif _is_range(tokens, at, head, opened, first=not labels):
             found, at = _between(found[0], _number(tokens[at + 2])), at + 2
         elif opened:
             break
@@ -269,3 +272,12 @@ def _is_a_row_alone(token: Token, after: list[Token], before: list[Token]) -> bo
     is_a_number = token.has("ordinal") or token.text.isdecimal()
     is_closed = any(t.text in ",)." for t in after[:1])
     return is_a_number and is_closed and any(t.has("row") for t in before[-5:])
+
+
+def _repeats_its_head(tokens: list[Token], at: int, head: Token) -> bool:
+    rest = tokens[at + 1 : at + 4]
+    if len(rest) < 3 or not head.has("row") or not _LABEL.fullmatch(rest[2].text):
+        return False
+    is_inclusive = any(token.text == "inclusive" for token in tokens[at + 4 : at + 6])
+    is_through = rest[0].text in ("through", "thru") or (rest[0].text == "to" and is_inclusive)
+    return is_through and rest[1].text.lower() == head.text.lower()

@@ -57,6 +57,7 @@ def _is_not_ordered(facts: Facts) -> bool:
         token.figure or token.has("delete", "void", "end")
         for at in statement.where("intent")
         if not tokens[at].has("old") and not _is_granted(tokens, at)
+        if not (tokens[at].text == "планируется" and statement.has("instead"))
         for token in takewhile(lambda t: t.text not in ",;." and not t.has("and"), tokens[at:])
     )
 

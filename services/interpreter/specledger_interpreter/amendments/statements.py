@@ -1,7 +1,7 @@
 """A part of a clause that does one thing to one group of lines."""
 
 from dataclasses import dataclass, field
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 
 from specledger_interpreter.amendments.cues import ACTIONS, FIELDS
 from specledger_interpreter.amendments.mention import Mention
@@ -102,6 +102,8 @@ class Statement:
                 self.has("remain") and not self.has("others", "up", "down")
             )
             return only_set and stays and not self.has_figures
+        if self._is_qualified:
+            return False
         counts = any(
             t.figure and not t.figure.currency and not t.figure.percent for t in self.tokens
         )
@@ -118,6 +120,13 @@ class Statement:
         stays = any(token.has("remain") and not token.has("portion") for token in self.tokens)
         stays = stays or "remain" in self.inherited or not self.has_figures and self.has("remain")
         return self.has("keep") or (stays and not counts) or is_same or is_excepted
+
+    @property
+    def _is_qualified(self) -> bool:
+        """ "Stays, but in a smaller quantity"."""
+        rest = list(dropwhile(lambda token: token.text not in ("but", "но"), self.tokens))
+        is_other = any(token.is_content for token in rest) and any(t.has(*FIELDS) for t in rest)
+        return is_other and not any(token.has("keep", "remain", "same") for token in rest)
 
     def _is_article(self, at: int) -> bool:
         """A spelled "one" is seldom a quantity: "one of the stores", "плата за одну стойку"."""

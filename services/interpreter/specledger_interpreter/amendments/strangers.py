@@ -202,6 +202,9 @@ def _is_its_own_word(mention: Mention, tokens: list[Token], line: Line) -> bool:
         return True
     if mention.stranger and mention.stranger.istitle() and word[:-1] in parts:
         return True
+    if not word.isascii() and any(len(part) > 5 and word.startswith(part) for part in parts):
+        # "Переводчика".
+        return True
     is_cut = len(word) > 3 and any(part.startswith(word) for part in parts)
     if is_cut or word.startswith(tuple(re.findall(r"\b([а-я]{2,5})\.", line.name))):
         return True

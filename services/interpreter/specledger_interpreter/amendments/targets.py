@@ -9,6 +9,7 @@ from specledger_interpreter.amendments.index import (
     key_of,
     keys_of,
 )
+from specledger_interpreter.amendments.likeness import by_root
 from specledger_interpreter.amendments.mention import Mention
 from specledger_interpreter.amendments.narrowing import narrow
 from specledger_interpreter.amendments.statements import Statement
@@ -64,6 +65,8 @@ def find_targets(
     targets.excepted = _merged(excepted, statement, index, targets)
     for target in targets.named + targets.excepted:
         narrow(target, statement, values, index)
+    if not (targets.named or statement.is_about_all) and any(v.kind == "money" for v in values):
+        targets.named = by_root(statement, values, index)
     spared = [t.lines[0] for t in targets.excepted if len(t.lines) == 1 and not t.doubt]
     if len(targets.named) > 1:
         # "Rows 3 to 6, except the switches".

@@ -89,7 +89,8 @@ _PARTIAL_DATE = re.compile(
     rf"(?<![\w.,])(?:«?(?P<day>\d\d?)(?:st|nd|rd|th|-?го)?»?\s+(?:of\s+)?)?(?P<month>{MONTH})"
     rf"(?:\s+(?P<year>20\d\d)(?:\s?(?:года?\b|г\b\.?))?"
     rf"|\s+(?P<late>\d\d?)(?:st|nd|rd|th)?\b(?![.,]\d))?"
-    rf"|(?:(?<=\bin )|(?<=\bthe )|(?<=\bfor )|(?<=\byear )|(?<=\bof )|(?<=\bFY )|(?=20\d\d (?:год"
+    rf"|(?:(?<=\bin )|(?<=throughout )|(?<=during )|"
+    rf"(?<=\bthe )|(?<=\bfor )|(?<=\byear )|(?<=\bof )|(?<=\bFY )|(?=20\d\d (?:год"
     rf"|г\.)))(?P<alone>20[23]\d)\b(?![.,]\d)(?: (?:год\w*|г\.))?",
     re.IGNORECASE,
 )

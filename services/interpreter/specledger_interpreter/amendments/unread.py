@@ -12,7 +12,7 @@ from specledger_interpreter.amendments.cues import ACTIONS, FIELDS
 from specledger_interpreter.amendments.findings import Facts, Finding, Option
 from specledger_interpreter.amendments.index import head_word, key_of, keys_of
 from specledger_interpreter.amendments.mention import Mention
-from specledger_interpreter.amendments.names import quoted_names, unquoted_name
+from specledger_interpreter.amendments.names import is_heading, quoted_names, unquoted_name
 from specledger_interpreter.amendments.recitals import is_narrative
 from specledger_interpreter.amendments.removals import DELETING
 from specledger_interpreter.amendments.support import units_of
@@ -294,7 +294,7 @@ def _unread_without_lines(facts: Facts, has_table: bool) -> Finding:
             if token.start < statement.tokens[0].start or token.start > statement.tokens[-1].start
         )
         return (
-            Finding(doubt=reason, is_recital=is_recital, announces=has_table)
+            Finding(doubt=reason, is_recital=is_recital, announces=has_table, orders=True)
             if unnamed
             else Finding()
         )
@@ -313,7 +313,7 @@ def _unread_without_lines(facts: Facts, has_table: bool) -> Finding:
     if statement.has("up", "down") and statement.has("price", "cost", "qty", "total"):
         return Finding(
             doubt="It speaks of a rise or a fall, but not of how much.",
-            is_recital=True,
+            is_recital=not statement.has("factor"),
             announces=has_table or statement.has("total"),
         )
     if (
@@ -321,7 +321,13 @@ def _unread_without_lines(facts: Facts, has_table: bool) -> Finding:
         and (of_specification or statement.has("price", "qty"))
         and not statement.has("purpose")
     ):
-        return Finding(doubt="It announces a change, but none could be read.", announces=True)
+        is_particular = statement.has("factor") or any(
+            not is_heading(name, facts)
+            and not statement.passage.tokens[name.first - 1].has("spec", "annex")
+            for name in quoted_names(facts)
+        )
+        reason = "It announces a change, but none could be read."
+        return Finding(doubt=reason, announces=has_table or not is_particular)
     return Finding()
 
 

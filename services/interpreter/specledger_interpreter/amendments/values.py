@@ -318,6 +318,9 @@ def _is_incidental(value: Value, token: Token, before: list[Token], after: list[
         return True
     assert token.figure is not None
     is_one = token.figure.spelled and value.amount == 1
+    if is_one and token.text in ("одной", "одного") and before and before[0].has("name"):
+        # "Хранение одной паллеты".
+        return True
     acted_on = (
         value.role in ("to", "by", "old")
         or value.field == "qty"
