@@ -8,11 +8,13 @@ from specledger_common.folding import fold_name, fold_number
 from specledger_common.lines import Line, LineValues
 from specledger_interpreter.amendments.index import LineIndex, atoms_of, key_of
 from specledger_interpreter.amendments.mentions import find_mentions
+from specledger_interpreter.amendments.spelling import is_mistyped, is_reordered, is_respelled
 from specledger_interpreter.amendments.tokens import tokenize
 from specledger_interpreter.tables import PricedRow
 
 # With more unmatched rows than this, a table is a new list and no loose spelling of the old.
 _MOST_LOOSE_ROWS = 200
+_MOST_SPELLINGS = 2500
 
 
 def match_rows(rows: list[PricedRow], lines: list[Line]) -> tuple[dict[int, Line], set[int]]:
@@ -36,8 +38,32 @@ def match_rows(rows: list[PricedRow], lines: list[Line]) -> tuple[dict[int, Line
                 taken.add(places[0])
                 matched[at] = lines[places.popleft()]
         if len(matched) == len(rows) or len(taken) == len(lines):
-            break
-    return matched, guessed
+            return matched, guessed
+    left = [line for place, line in enumerate(lines) if place not in taken]
+    return matched | _by_spelling(rows, matched, left), guessed
+
+
+def _by_spelling(
+    rows: list[PricedRow], matched: dict[int, Line], lines: list[Line]
+) -> dict[int, Line]:
+    left = [at for at in range(len(rows)) if at not in matched]
+    found: dict[int, Line] = {}
+    for at in left if len(left) * len(lines) <= _MOST_SPELLINGS else ():
+        fitting = [line for line in lines if _is_misspelt(rows[at].values, line)]
+        if len(fitting) == 1 and fitting[0] not in found.values():
+            found[at] = fitting[0]
+    return found
+
+
+def _is_misspelt(values: LineValues, line: Line) -> bool:
+    """A slip of a letter counts only under the line's own number or price."""
+    if values.code and line.code:
+        return False
+    has_its_price = not values.number and values.price is not None and values.price == line.price
+    name, has_its_number = values.name or "", _number(values) == _number(line) != ""
+    if is_respelled(name, line.name) or (has_its_number and is_reordered(name, line.name)):
+        return True
+    return (has_its_number or has_its_price) and is_mistyped(name, line.name)
 
 
 def match_loosely(

@@ -13,6 +13,7 @@ from specledger_interpreter.amendments.index import number_of
 from specledger_interpreter.amendments.matching import is_shortened, match_rows
 from specledger_interpreter.amendments.row_values import without_tax
 from specledger_interpreter.amendments.rows import FIGURES, Rows
+from specledger_interpreter.amendments.spelling import is_reordered, is_respelled
 from specledger_interpreter.tables import PricedRow
 from specledger_interpreter.totals import as_flat_fee
 
@@ -130,7 +131,10 @@ def _restatement(rows: Rows, row: PricedRow, line: Line) -> Operation | None:
     terms: dict[str, Any] = {name: stated[name] for name in _TERMS if name in stated}
     is_renamed = row.before is not None and row.before.name is not None
     name = row.values.name or ""
-    if is_renamed or not (is_shortened(name, line.name) or _squeezed(name) == _squeezed(line.name)):
+    is_same = _squeezed(name) == _squeezed(line.name) or is_respelled(name, line.name)
+    # "York to Leeds" has only the words of "Leeds to York", but is another name.
+    is_short = is_shortened(name, line.name) and not is_reordered(name, line.name)
+    if is_renamed or not (is_same or is_short):
         terms["name"] = row.values.name
     if row.values.number and len(rows.matched) == len(rows.live):
         terms["number"] = row.values.number
