@@ -9,6 +9,54 @@ from tests.interpreter.typed import shown, typed
 
 HEAD = "|№|Наименование|Кол-во|Цена|Сумма"
 LAYOUTS = {
+    "an operation with no fixed price": (
+        """
+        |№|Операция|Единица|Тариф, руб.
+        |1|Хранение|сутки|24,00
+        |2|Маркировка|шт.|по запросу
+        |3|Погрузка|шт.|90,00
+        """,
+        ["Хранение: - 24.00 -", "Маркировка: - - -", "Погрузка: - 90.00 -"],
+    ),
+    "a row of words that headings use": (
+        """
+        |Service|Unit|Rate
+        |Storage|pallet|24.00
+        |Materials|unit|cost price
+        |Loading|pallet|90.00
+        """,
+        ["Storage: - 24.00 -", "Materials: - - -", "Loading: - 90.00 -"],
+    ),
+    "amounts plus tax": (
+        """
+        |Work|Amount
+        |Framing|£38,720.00 + VAT
+        |Painting|£900.00 + VAT
+        """,
+        ["Framing: - - 38720.00", "Painting: - - 900.00"],
+    ),
+    "a raised decimal point": (
+        """
+        |Item|Qty|Price|Total
+        |Bale|4|65·50|262·00
+        """,
+        ["Bale: 4 65.50 262.00"],
+    ),
+    "a space after the decimal comma": (
+        """
+        |Товар|Кол-во|Цена|Сумма
+        |Ремень|40|386, 40|15 456, 00
+        """,
+        ["Ремень: 40 386.40 15456.00"],
+    ),
+    "a price in whole units under an odd heading": (
+        """
+        |Module|Licences|Per licence per month|Term (months)|Order value
+        |Core|200|2|12|4,800
+        |Payroll|10|5|12|600
+        """,
+        ["Core: 200 2 4800", "Payroll: 10 5 600"],
+    ),
     "a price with a footnote": (
         """
         |Услуга|Кол-во|В месяц за ед.|Месяцев|За срок, без НДС

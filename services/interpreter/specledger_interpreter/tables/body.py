@@ -199,6 +199,8 @@ class Body:
     def _is_unpriced_line(self, row: int) -> bool:
         if _SIGNATURE in self._own(row, "name"):
             return False
+        if "name" not in self.roles and self._label(row):
+            return any(self.grid.text[row][column] for column in self.money)
         if not self._own(row, "name"):
             return self._has(row, "qty") and self._shares_only_its_price(row)
         if not self.money and len(self.grid.filled(row)) > 1:

@@ -48,7 +48,7 @@ class Columns(Naming):
             found, layout.doubt = in_parts, None
         found = found or self._against_headings(current)
         found = found and self._with_count(current, self._net_twins(current, found))
-        found = found or self._by_headings(current, layout)
+        found = found or self._with_price(current, self._by_headings(current, layout), layout)
         if roles.get("unit") in found.values():
             del roles["unit"]
         roles |= found
@@ -167,6 +167,16 @@ class Columns(Naming):
         is_for_one = says(self.headings[roles["price"]].text, "column.of_one")
         if len(counts) == 1 and is_of_months and is_for_one:
             return roles | {"qty": counts[0], "periods": roles["qty"]}
+        return roles
+
+    def _with_price(self, current: list[int], roles: ColumnRoles, layout: Layout) -> ColumnRoles:
+        """However it is headed, the price is what gives the sum with the count and the months."""
+        if "price" in roles or not roles.keys() >= {"qty", "periods", "sum"}:
+            return roles
+        for column in sorted(set(current) - set(roles.values())):
+            if self._hits(roles["qty"], column, roles["sum"], roles["periods"]) == len(self.sample):
+                layout.sum_may_be_price = False
+                return roles | {"price": column}
         return roles
 
     def _only_totalled(self, rivals: list[ColumnRoles]) -> ColumnRoles | None:

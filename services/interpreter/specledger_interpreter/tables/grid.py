@@ -17,6 +17,8 @@ _KEY_KINDS = {"qty", "price", "sum", "money"}
 _NUMBERED_NAME = re.compile(r"\d{1,3}[.)] [A-ZА-Я][a-zа-я]")
 _HYPHENATED = re.compile(r"-[^\W\d_]+ [^\W\d_]")
 _FOOTNOTE = re.compile(r"[*†‡¹²³⁴⁵]+\)?|\[\d\]|<\*+>")
+_ODD_MARK = re.compile(r"(?<=\d)·(?=\d\d\b)|(?<=\d)\.[-–—](?=$| )")
+_SPACED_COMMA = re.compile(r"(\d[\d ]*), (\d\d)")
 _LEAST_BATCH = 100
 _YEAR = re.compile(r"20\d\d\b\D*")
 
@@ -54,7 +56,7 @@ class Grid:
 
     def _parse(self, text: str) -> Figure | None:
         is_a_name = len(text) > _LONGEST_FIGURE or _NUMBERED_NAME.match(text)
-        figure = None if is_a_name else parse_amount(text, self.mark)
+        figure = None if is_a_name else parse_amount(_with_plain_mark(text), self.mark)
         if figure and _FOOTNOTE.fullmatch(figure.suffix):
             return replace(figure, suffix="")
         if figure is None or figure.currency:
@@ -127,7 +129,9 @@ def _opens_headings(grid: Grid, row: int, *, is_first: bool) -> bool:
     if not is_first:
         is_terse = "name" in known and all(len(text.split()) <= 2 for text in texts)
         has_both = bool(known & _KEY_KINDS) and bool(known & {"name", "item"})
-        return has_both and (len(known) >= 3 or is_terse)
+        # "Materials | unit | cost price" is a row: headings open alike, in capitals or not.
+        is_mixed = texts[0][0].isupper() and all(text[0].islower() for text in texts[1:])
+        return has_both and (len(known) >= 3 or is_terse) and not is_mixed
     if len(texts) == 2 and max(map(len, texts)) > 60:
         return False
     if row == 0 and len(texts) > 2 and kinds[:1] in (["name"], ["item"]) and len(texts[0]) < 20:
@@ -180,3 +184,10 @@ def _spread(grid: Grid, row: int, last: int) -> list[str]:
         if not texts[column] and (merged == "left" or (merged is None and is_over_a_pair)):
             texts[column] = texts[column - 1]
     return texts
+
+
+def _with_plain_mark(text: str) -> str:
+    """Typists write "12·50", "60.-" and "386, 40"."""
+    if spaced := _SPACED_COMMA.fullmatch(text):
+        return f"{spaced[1]},{spaced[2]}"
+    return _ODD_MARK.sub(lambda mark: "." if mark[0] == "·" else "", text)

@@ -238,6 +238,7 @@ class LineReader:
             "unit": self.text(row, "unit") or (figures["qty"].suffix if "qty" in figures else ""),
             "currency": (money and money.currency)
             or ("currency" in self.roles and find_currency(self.text(row, "currency"))),
+            "tax_basis": money and tax_basis_of(money.suffix.replace("+", "plus ")),
             "billing_period": billing and billing_period_of(billing),
         }
         return {name: value for name, value in words.items() if value}
@@ -331,7 +332,12 @@ def _net_of_tax(fields: dict[str, Any], net: Decimal) -> dict[str, Decimal]:
 
 def _is_a_range(suffix: str) -> bool:
     """What follows a figure is another one: "to 50", "→ 45"."""
-    return opens_with(suffix, "row.range") or _ANOTHER_FIGURE.search(suffix) is not None
+    if opens_with(suffix.removeprefix("+").lstrip(), "tax.word"):
+        return False
+    is_garbled = suffix[:1] in ".," and suffix.lstrip(".,")[:1].isdigit()
+    return (
+        is_garbled or opens_with(suffix, "row.range") or _ANOTHER_FIGURE.search(suffix) is not None
+    )
 
 
 def _uneven_tax(values: dict[str, Decimal], net: Figure | None) -> str | None:

@@ -38,6 +38,9 @@ class Naming(Contents):
         names = self._names(wordy)
         if not names and "section" in roles:
             names = [roles.pop("section")]
+        elif not names and "action" in roles and self._tells_rows_apart(roles["action"]):
+            # An "operation" that a warehouse charges for.
+            names = [roles.pop("action")]
         elif not names and roles.get("unit") == 0 and self._tells_rows_apart(0):
             # A "unit" of a building.
             names = [roles.pop("unit")]
