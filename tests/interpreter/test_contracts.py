@@ -200,3 +200,11 @@ def test_a_price_for_all_of_it_is_the_total_and_names_no_item():
     assert not contract(TABLE + "The Customer will pay 1,000.00 USD for all of it.")[1]
     (question,) = contract(TABLE + "The Customer will pay 1,300.00 USD for all of it.")[1]
     assert "the contract states 1300.00" in question.reason
+
+
+def test_a_mistyped_total_under_an_unfamiliar_label_is_not_applied_as_a_line():
+    table = "|Item|Qty|Price|Value\n|Desk|2|300.00|600.00\n|Chair|4|100.00|400.00\n"
+    lines, (question,) = contract(table + "|Season worth|||1,100.00")
+    assert len(lines) == 2 and "may be the table's total" in question.reason
+    lines, questions = contract(table + "|Carriage|||90.00")
+    assert len(lines) == 3 and not questions

@@ -14,6 +14,8 @@ from specledger_interpreter.terms import USUAL_TAX_RATES, billing_period_of
 from specledger_interpreter.totals import amount_of
 from specledger_interpreter.vocabulary import cue, opens_with, says
 
+# A mistyped total is seldom less than the true one by more than this factor.
+_SHORTFALL = Decimal("1.5")
 _LONGEST_LABEL = 120
 _WORD = re.compile(r"[^\W\d_]{3,}")
 _SIGNATURE = "______"
@@ -280,7 +282,17 @@ class Body:
         is_a_credit = "qty" not in self.roles and "%" not in name and amount_of(line.values) < 0
         if is_bare and opens_with(name, "row.adjustment") and not is_a_credit:
             return f"The row “{name}” adjusts the total, and may change the prices above it."
+        if is_bare and line.values.price is None and self._may_be_the_total(row):
+            return f"The row “{name}” may be the table's total, but the rows do not add up to it."
         return None
+
+    def _may_be_the_total(self, row: int) -> bool:
+        """A last, large, bare amount under rows that all multiply out."""
+        above = [line.values for line in self.table.rows]
+        is_unlike = len(above) > 1 and all(line.qty is not None for line in above)
+        is_large = 0 < self.running <= self._amount(row) * _SHORTFALL
+        is_last = self._closes_the_rows(row) and not self._own(row, "unit")
+        return "price" in self.roles and is_unlike and is_large and is_last
 
 
 def _take_numbers_from_names(rows: list[PricedRow]) -> None:

@@ -103,7 +103,7 @@ class LineReader:
             or (steps and "the figures are differences, and the new values are not given")
             or settled.problem
             or self._unread_figure(row, figures)
-            or self._ambiguity(figures, settled)
+            or self._ambiguity(self._unvouched(row, figures), settled)
             or self._lost_count(row, settled.values)
             or _uneven_tax(settled.values, figures.get("sum_net"))
         )
@@ -309,6 +309,12 @@ class LineReader:
         if is_lacking and price and total and abs(total) > most:
             return "the sum is not the price, and there is no quantity"
         return None
+
+    def _unvouched(self, row: int, figures: dict[str, Figure]) -> dict[str, Figure]:
+        """An old value that is written alike is held against the line, which settles both."""
+        old = ((role, self.grid.figure(row, at)) for role, at in self.layout.before.items())
+        vouched = {role for role, figure in old if figure and figure.ambiguous}
+        return {role: figure for role, figure in figures.items() if role not in vouched}
 
     def _ambiguity(self, figures: dict[str, Figure], settled: Settled) -> str | None:
         if settled.confirmed:
