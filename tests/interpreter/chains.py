@@ -14,6 +14,7 @@ from functools import cache
 from itertools import takewhile
 from pathlib import Path
 
+from specledger_common.choices import completed
 from specledger_common.errors import Refused
 from specledger_common.folding import fold_name, fold_number
 from specledger_common.lines import LineValues
@@ -178,7 +179,7 @@ class _Chain:
         for name, earlier, before, then in self.history[1:] if classification.cancels else ():
             old = {line.name_hash: line for line in before}
             changed = [line for line in then if old.get(line.name_hash) != line]
-            undo = [_inverse(old.get(line.name_hash), line) for line in changed]
+            undo = [_inverse(old.get(line.name_hash), line, now) for line in changed]
             since = [
                 line.name
                 for line in changed
@@ -196,7 +197,7 @@ class _Chain:
         return found
 
 
-def _inverse(old, new):
+def _inverse(old, new, now):
     if old is None or old.deleted:
         return Operation(action="DELETE", target_hash=new.name_hash)
     fields = {
@@ -204,11 +205,13 @@ def _inverse(old, new):
         for name, value in old.stated().items()
         if new.deleted or getattr(new, name) != value
     }
-    return Operation(
+    has_moved = not new.deleted and now[new.name_hash].sum != new.sum
+    operation = Operation(
         action="ADD" if new.deleted else "UPDATE",
         target_hash=new.name_hash,
-        values=LineValues(**fields),
+        values=LineValues(**{k: v for k, v in fields.items() if not (has_moved and "sum" in k)}),
     )
+    return completed(operation, now) if has_moved else operation
 
 
 def _differs_again(old, then, now):

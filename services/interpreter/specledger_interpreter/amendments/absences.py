@@ -72,7 +72,7 @@ def _moves_a_count(facts: Facts) -> bool:
             v.kind in ("count", "bare") and not v.is_time and v.amount >= _FEWEST_GOODS
             for v in facts.figures
         )
-    if statement.has("factor") and not statement.has("logistics", "term", "keep"):
+    if statement.has("factor") and not statement.has("term", "keep", "within"):
         return True
     is_supplied = statement.has("supply") and not any(t.days for t in statement.tokens)
     is_moved = {"old", "to"} <= {v.role for v in counts} and statement.has("instead", *ACTIONS)

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from specledger_interpreter.amendments.accounting import is_beside_the_point, is_explained
 from specledger_interpreter.amendments.cancelling import citations, is_of_one_just_cited
+from specledger_interpreter.amendments.changes import Change
 from specledger_interpreter.amendments.cues import ACTIONS, FIELDS
 from specledger_interpreter.amendments.findings import Claim, Facts, Finding, Option
 from specledger_interpreter.amendments.performance import sets_terms
@@ -286,6 +287,10 @@ def _kept(facts: Facts) -> Finding | None:
         finding.unclear_exception = unclear[0].words
     if statement.has("price", "cost") and not lines:
         finding.spared = described_section(statement, facts.index)
+    if _keeps_no_others(facts):
+        rest = Change(kind="delete", lines=[line.name_hash for line in lines], all_but=True)
+        reason = "It strikes something out, but names no line of the specification."
+        return Finding([Option([rest]), Option()], reason, is_recital=True)
     figures = [
         value
         for value in facts.figures
@@ -328,3 +333,14 @@ def _did_not_happen(facts: Facts) -> bool:
     )
     is_once = len(facts.figures) < 3 and len(statement.where(*ACTIONS, "is")) < 3
     return (is_unreal or "unreal" in statement.inherited or is_refused) and is_once
+
+
+def _keeps_no_others(facts: Facts) -> bool:
+    """ "Only the desks are kept" may strike out the rest, where nothing else says what goes."""
+    statement = facts.statement
+    is_told = any(token.has("delete", "void", "end") for token in statement.passage.tokens)
+    is_of_lines = bool(facts.targets.lines) and not (facts.figures or statement.has(*FIELDS))
+    is_kept = any(t.has("keep", "remain") and not t.text.startswith("un") for t in statement.tokens)
+    return (
+        statement.has("only") and is_kept and is_of_lines and not (is_told or statement.has("not"))
+    )

@@ -16,6 +16,8 @@ from specledger_interpreter.terms import USUAL_TAX_RATES
 # Russian totals may take the new rate for granted.
 _RATE_RAISED_IN_2026 = Decimal("1.2")
 _GENERAL_RATES = (Decimal(20), Decimal(22))
+# A price by the day or the hour is no recurring charge, with a total of its own.
+_UNITS_OF_WORK = ("hour", "day")
 _LONGEST_TERM_MONTHS = 120
 _MOST_MONTHS_OF_CHANGE = 36
 
@@ -127,6 +129,19 @@ class Checksums:
         rates = Rates.of(claim)
         return self.unmet(claim) is None and any(
             _may_be_new(v, claim) and self._is_after(v, claim, rates) for v in claim.values
+        )
+
+    def is_of_a_part(self, claim: Claim) -> bool:
+        """It names no section, and yet only some of the lines add up to it."""
+        rates = Rates.of(claim)
+        return (
+            not (claim.section or any(value.period for value in claim.values))
+            and all(not self.total.meets(value.amount, rates) for value in claim.values)
+            and any(
+                part.meets(value.amount, rates)
+                for part in self._after[1:]
+                for value in claim.values
+            )
         )
 
     def recalls(self, claim: Claim) -> bool:
@@ -258,7 +273,7 @@ def _sums(lines: list[Line]) -> list[Sum]:
     for line in lines:
         for group in (
             ("section", line.section),
-            ("period", line.billing_period),
+            ("period", None if line.billing_period in _UNITS_OF_WORK else line.billing_period),
             ("currency", line.currency),
         ):
             groups[group].append(line)

@@ -13,6 +13,9 @@ from specledger_interpreter.amendments.tokens import Token
 
 _NUMBERED = re.compile(r"№ ?(\d+)")
 _MONTH = re.compile(rf"\b(?:{MONTH})", re.IGNORECASE)
+_RELATIVE = (
+    "after", "before", "following", "preceding", "below", "up", "после", "начиная", "ниже", "выше",
+)  # fmt: skip
 _EXCEPTION = "It makes an exception that could not be placed."
 
 
@@ -35,6 +38,13 @@ def _points_to_another_row(facts: Facts) -> bool:
     """ "The line after it", "в следующей за ней позиции"."""
     tokens = facts.statement.passage.tokens
     rows = [at for at in facts.statement.where("row") if not tokens[at].labels]
+    numbered = [at for at in facts.statement.where("row") if tokens[at].labels]
+    for at in rows:
+        # "All items after item 2", "the items below it", "позиции начиная с третьей".
+        words = [token.text.lower() for token in tokens[at + 1 : at + 3]]
+        is_a_row = any(t.has("row", "pronoun", "ordinal") for t in tokens[at + 2 : at + 5])
+        if words[:1] and words[0] in _RELATIVE and is_a_row and (numbered or words[0] != "below"):
+            return True
     return any(
         (one.has("later") or one.text == "за") and other.has("pronoun")
         for at in rows

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from decimal import Decimal
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from specledger_common.amounts import find_amounts
 from specledger_common.number_words import word_value
@@ -21,6 +21,16 @@ _SHARES: dict[str, int | Decimal] = {
 }
 
 
+def new_row_numbers(tokens: list[Token]) -> None:
+    """ "Are renumbered 2 to 4", "в редакции 2"."""
+    for at, token in enumerate(tokens):
+        reach = 4 if token.has("renumber") else 1 if token.text.startswith("редакци") else 0
+        rest = takewhile(lambda t: t.text not in ";.", tokens[at + 1 : at + 1 + reach])
+        for number in rest:
+            if number.figure and number.text.isdecimal() and not number.figure.currency:
+                number.kind, number.figure = "label", None
+
+
 def coded_numbers(tokens: list[Token]) -> None:
     """The 3 of "SFIA 3" counts nothing."""
     for code, token, after in zip(tokens, tokens[1:], tokens[2:], strict=False):
@@ -29,7 +39,10 @@ def coded_numbers(tokens: list[Token]) -> None:
         is_a_model = is_a_model and after.text.islower() and (after.is_content or after.has("name"))
         if is_a_model and code is not tokens[0] and token.figure and len(token.text) == 1:
             token.kind, token.figure = "label", None
-        is_numbered = code.is_content and not code.cues and after.has("is", "delete", "void", "end")
+        is_a_title = code.text.istitle() and code is not tokens[0] and not code.has("plain")
+        is_numbered = (is_a_title or (code.is_content and not code.cues)) and after.has(
+            "is", "delete", "void", "end"
+        )
         if is_numbered and code.text.isascii() and token.figure and token.text.isdecimal():
             # "Job 5 lapses", "Alternate 1 is struck".
             token.kind, token.figure = "label", None
@@ -56,7 +69,9 @@ def idle_numbers(tokens: list[Token]) -> None:
         if not (token.figure and token.figure.spelled and not token.figure.currency):
             continue
         before, after = tokens[at - 1], tokens[at + 1]
-        is_one = token.figure.value == 1 and after.text in ("another", "out")
+        is_one = token.figure.value == 1 and (
+            after.text in ("another", "out") or (before.text == "the" and after.text.endswith("ed"))
+        )
         is_each = any(t.has("each") for t in tokens[max(at - 3, 0) : at - 1]) and any(
             t.has("among") for t in tokens[max(at - 2, 0) : at]
         )
@@ -80,12 +95,13 @@ def counted_lines(tokens: list[Token], mentions: list[Mention]) -> None:
 
 def same_number(tokens: list[Token]) -> None:
     """ "Cut to the same number" and "на столько же" repeat the last count."""
-    last = None
+    last, way = None, "by"
     for at, token in enumerate(tokens[:-1]):
         if token.figure and not token.figure.currency:
             last = token.figure
+            way = "to" if at and tokens[at - 1].has("to") else "by"
         is_same = token.has("same") and (tokens[at + 1].has("number") or token.text == "столько")
-        if last and is_same and any(t.has("to", "by") for t in tokens[max(at - 2, 0) : at]):
+        if last and is_same and any(t.has(way) for t in tokens[max(at - 2, 0) : at]):
             token.kind, token.figure, token.cues = "figure", last, frozenset()
             tokens[at + 1].cues = frozenset({"name"})
 

@@ -9,6 +9,11 @@ from specledger_interpreter.amendments.value import TWO_DECIMALS, Value
 def link(first: Value, second: Value, statement: Statement) -> None:
     """The two figures of "from 5 to 7 tonnes" or "7 tonnes instead of 5" are of one kind."""
     between = statement.passage.tokens[first.at + 1 : second.at]
+    if first.incidental and first.amount == 1 and second.role == "old":
+        # "Плата за один лифт снижается с".
+        first.role = "plain"
+        second.field = second.field or first.field
+        return
     is_of = 0 < len(between) <= 2 and between[0].has("among") and second.kind == "count"
     is_out_of = 1 < len(between) <= 4 and between[-1].has("among") and first.unit == "name"
     if is_out_of and second.kind != "money" and second.field in (None, "qty"):

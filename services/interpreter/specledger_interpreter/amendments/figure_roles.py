@@ -47,6 +47,10 @@ def role_of(value: Value, statement: Statement, before: list[Token], after: list
         nearest and nearest.has("from", "old", "before")
     ):
         return "old"
+    is_added_to = len(near) > 1 and near[1].has("add") and before[0].text == "the"
+    if nearest and nearest.has("to") and is_added_to:
+        # "15 are added to the 85".
+        return "old"
     if nearest and nearest.has("to") and not any(token.has("extra") for token in after[:2]):
         return "to"
     if _is_step(value, statement, near, after):
@@ -95,6 +99,8 @@ def _is_step(value: Value, statement: Statement, near: list[Token], after: list[
     if value.kind == "money" and near and near[0].has("add") and after and after[0].text == "to":
         # "Adds 45p to each copy".
         is_more = statement.has_target and any(token.has("each") for token in after[1:3])
+    if value.kind == "money" and len(after) > 2 and after[0].text == "per":
+        after = after[2:]
     if (
         value.kind == "money"
         and len(after) > 3
@@ -174,6 +180,9 @@ def _follows_an_also(statement: Statement, value: Value) -> bool:
 def _is_taken_away(value: Value, statement: Statement) -> bool:
     """ "Two more are removed": only the verb of its own phrase counts."""
     tokens = statement.passage.tokens
+    if any(token.text == "than" for token in tokens[value.at : value.at + 4]):
+        # "Is cut four more times than".
+        return False
     bounds = [
         at for at in statement.places if tokens[at].text in ",;" or starts_sentence(tokens, at)
     ]

@@ -39,8 +39,13 @@ def gather_facts(statement: Statement, index: LineIndex) -> Facts:
     strikes = statement.has("delete", "void", "end", "free") and not statement.references(
         "article", "point", "section"
     )
-    acts = strikes or (
-        priced and statement.has("price", "cost", "qty", "up", "down", "set", "extra")
+    is_moved = statement.has("factor") or (
+        statement.has("up", "down") and any(len(m.hits) > 1 for m in statement.mentions)
+    )
+    acts = (
+        strikes
+        or is_moved
+        or (priced and statement.has("price", "cost", "qty", "up", "down", "set", "extra"))
     )
     targets = find_targets(statement, values, index, faint=acts)
     for value in values:

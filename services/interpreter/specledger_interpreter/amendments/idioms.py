@@ -11,6 +11,7 @@ from specledger_interpreter.amendments.figure_idioms import (
     figures_as_text,
     fractions,
     idle_numbers,
+    new_row_numbers,
     one_and_a_half,
     same_number,
 )
@@ -43,6 +44,7 @@ def read_idioms(tokens: list[Token], mentions: list[Mention]) -> None:
     _deleted_and_restated(tokens, mentions)
     _closed_lines(tokens, mentions)
     coded_numbers(tokens)
+    new_row_numbers(tokens)
     _listed_names(tokens)
     _taken_off(tokens)
     idle_numbers(tokens)

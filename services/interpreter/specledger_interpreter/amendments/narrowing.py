@@ -39,6 +39,11 @@ def narrow(target: Target, statement: Statement, values: list[Value], index: Lin
         target.lines = among_those_said(target.lines, statement)
         return
     whole = statement.passage.tokens
+    cut = min((at for at in statement.where("except") if at > target.last), default=len(whole))
+    if left_out := [token for token in whole[cut : cut + 4] if token.is_site]:
+        # "Cleaning, other than at Hull".
+        there = _by_context(target.lines, left_out)
+        target.lines = [line for line in target.lines if line not in there] or target.lines
     own = [token for token in statement.tokens if not token.has("aside")]
     for tokens in (own, statement.tokens, pointed_back_to(statement), _lead_of(statement, whole)):
         if len(target.lines) > 1:
@@ -61,7 +66,9 @@ def narrow(target: Target, statement: Statement, values: list[Value], index: Lin
         lambda line: line.billing_period in periods,
         lambda line: line.date_start is not None and line.date_start.month in first_months,
     ]
-    asides = set().union(*(mention.lines for mention in statement.mentions if mention.aside))
+    earlier = [m for m in statement.passage.mentions if m.last < target.first and m.faint]
+    hinted = [*(mention for mention in statement.mentions if mention.aside), *earlier[-1:]]
+    asides = set().union(*(mention.lines for mention in hinted))
     if statement.has("pronoun"):
         tests.append(lambda line: line.name_hash in asides)
     for test in tests:

@@ -97,13 +97,13 @@ def _phrase_after(tokens: list[Token], first: int, reach: int) -> list[Token]:
 def _deny_nouns(tokens: list[Token]) -> None:
     """ "Without renumbering", "перенумерация не производится", "indexation does not apply"."""
     for at, token in enumerate(tokens):
-        if not token.has("renumber", "up", "down") or analyse(token.text).part == "verb":
+        is_a_noun = token.has("up", "down") and analyse(token.text).part != "verb"
+        if not (is_a_noun or token.has("renumber")):
             continue
         is_without = any(t.has("without") for t in _phrase_before(tokens, at))
         after = _phrase_after(tokens, at + 1, 5)
         is_not_done = token.has("renumber") and any(
-            one.has("not") and (other.has("supply", "logistics", "is") or other.is_content)
-            for one, other in pairwise(after)
+            one.has("not") and not other.has("name", "keep") for one, other in pairwise(after)
         )
         if is_without or is_not_done:
             # The denial is spent on it.

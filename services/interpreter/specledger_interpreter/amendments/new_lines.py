@@ -1,5 +1,6 @@
 """The fields of a line that a statement brings in: its place, quantity, price and dates."""
 
+from datetime import date
 from decimal import Decimal
 from typing import Any
 
@@ -11,13 +12,15 @@ from specledger_interpreter.amendments.support import is_in
 from specledger_interpreter.amendments.timing import timing_of
 from specledger_interpreter.amendments.values import Value
 
+_STARTS = ("приступ", "начать", "начина", "начн", "старт", "start", "begin", "commenc")
+
 
 def line_values(facts: Facts, name: str, former: Line | None = None) -> LineValues:
     """A new line's fields. What the statement leaves out is carried over from `former`."""
     timing = timing_of(facts.statement)
     fields: dict[str, Any] = _placing(facts) | {
         "name": name,
-        "date_start": timing.since,
+        "date_start": timing.since or _day_of_starting(facts),
         "date_end": timing.until if timing.since else None,
     }
     model = former or neighbour(fields["section"], facts.index)
@@ -154,3 +157,11 @@ def _sum_among(
                 return {"sum": value.amount, "periods": periods}
     sums = [value for value in money if value is not price and value.field == "sum"]
     return {"sum": sums[0].amount} if sums and qty else {}
+
+
+def _day_of_starting(facts: Facts) -> date | None:
+    """ "Приступить к которой следует 1 апреля"."""
+    tokens = facts.statement.tokens
+    start = next((at for at, t in enumerate(tokens) if t.text.lower().startswith(_STARTS)), None)
+    days = [t.days[0] for t in tokens[start:][:7] if t.days] if start is not None else []
+    return days[0] if days else None

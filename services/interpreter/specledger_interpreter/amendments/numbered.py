@@ -32,8 +32,18 @@ def by_row(tokens: list[Token], index: LineIndex) -> list[Mention]:
         Mention([at], _rows_of(token, label, tokens, index), exact=True, label=label)
         for at, token in enumerate(tokens)
         if token.has("row")
-        for label in token.labels
+        for label in _with_those_after(token, tokens[at + 1 : at + 2], index)
     ]
+
+
+def _with_those_after(token: Token, after: list[Token], index: LineIndex) -> list[str]:
+    """ "Items 3 onwards", "позиция 2 и последующие"."""
+    if not token.labels or not any(other.has("onward") for other in after):
+        return list(token.labels)
+    numbers = [number_of(line) or str(at) for at, line in enumerate(index.lines.values(), 1)]
+    live = [n for n, line in zip(numbers, index.lines.values(), strict=True) if not line.deleted]
+    last = token.labels[-1]
+    return [*token.labels, *(live[live.index(last) + 1 :] if last in live else ())]
 
 
 def by_code(tokens: list[Token], text: str, index: LineIndex) -> list[Mention]:
@@ -82,12 +92,13 @@ def _last_rows(tokens: list[Token], index: LineIndex) -> list[Mention]:
     found = []
     for at, token in enumerate(tokens[:-1]):
         row = at + 1 + (tokens[at + 1].figure is not None)
-        if not (token.has("last") and row < len(tokens) and tokens[row].has("row")):
+        if not (token.has("last") and row < len(tokens) and tokens[row].has("row", "title")):
             continue
         is_struck = any(t.has("delete") for t in tokens[max(at - 3, 0) : at + 4])
         if not is_struck and any(t.has("add", "again", "put") or t.quote for t in tokens):
             continue
         count = tokens[at + 1].figure or (tokens[at - 1].figure if at else None)
+        tokens[row].cues = frozenset({"row"})
         lines = index.live()[-int(count.value if count and count.spelled else 1) :]
         for number in tokens[row : row + 8]:
             if number.figure and number.text in map(number_of, lines):

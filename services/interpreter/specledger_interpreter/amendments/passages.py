@@ -165,7 +165,7 @@ def _hide_history(tokens: list[Token]) -> None:
         cited = token.text.endswith("ed") and any(
             t.labels and t.has("amendment") for t in tokens[at + 2 : at + 4]
         )
-        is_epithet = (
+        is_epithet = [t.text for t in tokens[max(at - 2, 0) : at]] == ["the", "one"] or (
             token.text.endswith("ed")
             and token.has("replace")
             and 0 < at < len(tokens) - 1

@@ -259,7 +259,11 @@ def _combined(findings: list[Finding]) -> Finding:
         candidates=list(
             dict.fromkeys(name_hash for finding in opened for name_hash in finding.candidates)
         ),
-        about=[lines for finding in opened for lines in finding.about or [set()]],
+        about=[
+            lines
+            for finding in opened
+            for lines in finding.about or ([] if finding.announces else [set()])
+        ],
         in_full=any(finding.in_full for finding in opened),
         orders=any(finding.orders for finding in opened),
         announces=all(finding.announces for finding in opened),

@@ -4,6 +4,7 @@ from itertools import pairwise, takewhile
 
 from specledger_interpreter.amendments.changes import Change
 from specledger_interpreter.amendments.circumstances import circumstance
+from specledger_interpreter.amendments.denials import is_denied
 from specledger_interpreter.amendments.findings import Facts
 from specledger_interpreter.amendments.tokens import Token
 
@@ -11,7 +12,7 @@ from specledger_interpreter.amendments.tokens import Token
 def reservation(facts: Facts, changes: list[Change]) -> str | None:
     statement = facts.statement
     kinds = {change.kind for change in changes}
-    if _is_not_ordered(facts):
+    if _is_not_ordered(facts) or is_denied(facts, changes):
         return "It may state a limit, a wish or a denial, and not a change."
     if kinds & {"percent", "move"} and (reason := _of_a_step(facts, changes)):
         return reason
@@ -25,6 +26,8 @@ def reservation(facts: Facts, changes: list[Change]) -> str | None:
     )
     if is_set and is_of_a_part and all(value.role == "plain" for value in facts.figures):
         return "It may strike out only some of the line's quantity."
+    if is_set and statement.has("outstanding") and len(facts.figures) == 1:
+        return "The change seems to hold only for a time, or for part of the quantity."
     if statement.has("past") and statement.has("old") and not statement.has("now", "instead"):
         return "It may only recall an earlier change."
     return circumstance(facts, changes)
@@ -80,7 +83,7 @@ def _of_a_step(facts: Facts, changes: list[Change]) -> str | None:
     moves = [
         tokens[at]
         for at in statement.where("up", "down", "set")
-        if at < last + 3 and tokens[at].text != "off"
+        if at < last + 3 and tokens[at].text != "off" and not tokens[at - 1].has("later")
     ]
     if len(moves) > 1 and moves[0].has("discount") and not moves[1].has("discount", "now"):
         return "It changes a discount, and the prices before that discount are not known."
@@ -106,7 +109,7 @@ def _deletes_some_units(facts: Facts) -> bool:
         if (
             not target.exact
             and (is_some or is_dated)
-            and any(line.qty != 1 for line in target.lines)
+            and any(line.qty not in (None, 1) or line.sum is None for line in target.lines)
         ):
             return True
     return False

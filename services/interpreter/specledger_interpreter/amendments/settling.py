@@ -91,6 +91,9 @@ def _confirmed(
     if len({trial.outcome for trial in trials}) != 1:
         return None
     best = trials[0]
+    if not any(best.operations) and all(best.sums.is_of_a_part(c) for _, c in best.claims):
+        # The lines that it leaves out may be the very ones that an unread clause strikes out.
+        return None
     idle = [
         at for at in doubtful[:limit] if best.operations[at] and _is_idle(at, best, parts, lines)
     ]

@@ -81,6 +81,10 @@ def _by_its_link(current: Statement, phrase: Statement) -> bool | None:
         and (current.has_figures or (current.has("add", "up", "down") and not current.has_target))
     ):
         return True
+    is_named_plainly = any(mention.whole and mention.faint for mention in phrase.mentions)
+    if phrase.has("so") and is_named_plainly and phrase.has(*ACTIONS):
+        # "..., поэтому доставка исключается".
+        return True
     if (
         current.has("except")
         and current.has_target
@@ -102,6 +106,9 @@ def _by_its_link(current: Statement, phrase: Statement) -> bool | None:
     if phrase.opening == "comma" and (
         _quotes_a_row(current) or _is_relative(current, phrase) or _describes(current, phrase)
     ):
+        return False
+    is_its_condition = any(t.has("if") for t in phrase.tokens[:2]) and phrase.opening == "comma"
+    if is_its_condition and current.has("end") and not phrase.tokens[0].has("and"):
         return False
     if phrase.opening == "semicolon" and _keeps_another_paper(phrase):
         return True

@@ -118,7 +118,7 @@ class Statement:
                 token.has("keep", "remain") and not token.has("same") for token in self.tokens
             )
         stays = any(token.has("remain") and not token.has("portion") for token in self.tokens)
-        stays = stays or "remain" in self.inherited or not self.has_figures and self.has("remain")
+        stays = stays or "remain" in self.inherited or (self.has("remain") and not self.has_figures)
         return self.has("keep") or (stays and not counts) or is_same or is_excepted
 
     @property

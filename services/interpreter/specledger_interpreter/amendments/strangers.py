@@ -42,7 +42,9 @@ def judge(mention: Mention, tokens: list[Token], index: LineIndex) -> None:
         (tokens[at].cues and not tokens[at].is_content) or _is_a_finite_verb(tokens[at])
         for at in mention.hits
     )
-    mention.faint = mention.faint and not _heads_its_names(mention, tokens, index)
+    mention.faint = mention.faint and not (
+        _heads_its_names(mention, tokens, index) or _is_counted_in_its_unit(mention, tokens, index)
+    )
     quote = next((tokens[at].quote for at in mention.hits if tokens[at].quote), 0)
     left_out = [
         token.text
@@ -339,3 +341,11 @@ def _rest_of_a_code(mention: Mention, tokens: list[Token], name: str) -> str | N
         if other.text[0].isdigit() and key_of(other.text) not in own:
             return other.text
     return None
+
+
+def _is_counted_in_its_unit(mention: Mention, tokens: list[Token], index: LineIndex) -> bool:
+    """ "Saturday runs", of the one line that has "Saturday" and is counted in runs."""
+    after = tokens[mention.last + 1 : mention.last + 2]
+    unit = index.lines[min(mention.lines)].unit or ""
+    is_plural = any(t.text.endswith("s") and key_of(t.text) in keys_of(unit) for t in after)
+    return len(mention.lines) == 1 and is_plural

@@ -15,6 +15,7 @@ from specledger_interpreter.amendments.value import TIME_UNITS, TWO_DECIMALS, Va
 # A figure that moves further than this, with no old value stated, may be some other figure.
 _PLAUSIBLE_RATIO = 3
 _PER = re.compile(r", (?:per |за |(?=\w{1,4}$))")
+_MULTIPLES = ("дюжин", "десятк", "сот", "dozen", "gross", "score")
 _NEAR_RATIO = 1.3
 _MOST_FALL = 5
 _DOLLARS = ("USD", "AUD", "CAD", "NZD", "SGD", "HKD")
@@ -166,6 +167,7 @@ def _is_other_unit(value: Value, change: Change, line: Line, anchored: bool) -> 
             and billed not in (None, "once")
         )
         measures = value.unit not in (None, "piece", "pack", *own) and own - {"piece", "pack"}
+        measures = measures or (value.unit == "pair" and own <= {"piece"} and line.unit is not None)
         return not anchored and bool((other_period and change.field == "price") or measures)
     unit = value.unit
     if unit in (None, "name", "piece", *own) or change.field == "periods":
@@ -179,7 +181,7 @@ def _is_other_unit(value: Value, change: Change, line: Line, anchored: bool) -> 
     if unit.startswith("?"):
         return not (
             anchored
-            or value.field == "qty"
+            or (value.field == "qty" and not unit[1:].startswith(_MULTIPLES))
             or (
                 line.unit is None
                 and (value.is_more or value.announced)

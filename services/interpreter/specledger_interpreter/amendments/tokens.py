@@ -44,6 +44,8 @@ _ALSO_IN_NAMES = frozenset(
         "transfer",
         "namely",
         "site",
+        "delay",
+        "signing",
     }
 )
 

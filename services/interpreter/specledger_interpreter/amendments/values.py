@@ -105,8 +105,11 @@ def _value(statement: Statement, at: int) -> Value:
     value.incidental = value.incidental or (
         counts_a_list and value.role != "to" and statement.has("add", "put", "extra")
     )
-    value.announced = value.field is not None or any(
-        t.has("set", "is", "remain", "restate", "rename") for t in before[:3]
+    is_listed = statement.opening == "comma" and not statement.inherited.isdisjoint(("is", "set"))
+    value.announced = (
+        value.field is not None
+        or (is_listed and not any(t.is_content for t in statement.tokens))
+        or any(t.has("set", "is", "remain", "restate", "rename") for t in before[:3])
     )
     is_a_label = at > 0 and statement.passage.tokens[at - 1].text == ":" and value.field == "total"
     if (
@@ -283,6 +286,8 @@ def _read_rate(value: Value, before: list[Token], after: list[Token]) -> None:
     names_a_unit = any(
         one.has("name", "of") and other.has("unit") for one, other in pairwise(before)
     )
+    if names_a_unit and any(token.has("unit:pair") for token in before):
+        value.unit = "pair"
     single = names_a_unit or any(
         token.has("each") and token.text.lower() != "за" and not token.has("period")
         for token in before

@@ -362,7 +362,10 @@ class _Check:
             elif change.field == "qty" and not anchored and names_its_purpose(target, self.facts):
                 self.doubt(f"It is not clear that “{target.words}” names a line.")
             elif not anchored and not self._has_its_figures(change, line):
-                self.doubt(None if target.is_handled and is_near(change, line) else target.doubt)
+                is_borne_out = is_near(change, line) or (
+                    change.field == "qty" and target.strength > 1
+                )
+                self.doubt(None if target.is_handled and is_borne_out else target.doubt)
         return None
 
     def _has_its_figures(self, change: Change, line: Line) -> bool:

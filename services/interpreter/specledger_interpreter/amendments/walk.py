@@ -11,10 +11,11 @@ from specledger_common.specification import NotApplicable
 from specledger_interpreter.amendments.arithmetic import Unworkable
 from specledger_interpreter.amendments.changes import Basis, Change
 from specledger_interpreter.amendments.clauses import Clause
-from specledger_interpreter.amendments.findings import Finding, Option
+from specledger_interpreter.amendments.findings import Facts, Finding, Option
 from specledger_interpreter.amendments.index import LineIndex
 from specledger_interpreter.amendments.introductions import leads_of
 from specledger_interpreter.amendments.prose import Setting
+from specledger_interpreter.amendments.qualifications import doubt_the_qualified
 from specledger_interpreter.amendments.reading import (
     ClauseReading,
     conclusion,
@@ -73,9 +74,11 @@ class Walk:
         self._resolve_recitals()
         self._doubt_a_mixed_ending()
         self._doubt_a_double_addition()
+        self._doubt_a_kept_price()
         self._date_parts()
         self._complete_indexations()
         self._drop_settled_questions()
+        doubt_the_qualified(self.readings, self.parts)
         return self.parts
 
     def _unless_repeated(self, finding: Finding) -> Finding:
@@ -128,6 +131,23 @@ class Walk:
                 part.finding.doubt = "It may only repeat a change made by an earlier clause."
                 part.finding.options.append(Option(claims=part.finding.options[0].claims))
             seen |= own
+
+    def _doubt_a_kept_price(self) -> None:
+        """One clause holds a price at its figure, with no date, and another changes it."""
+        kept = {
+            line.name_hash: line.name
+            for reading in self.readings
+            for facts, finding in zip(reading.facts, reading.findings, strict=True)
+            if _holds_a_price(facts) and not finding.steps
+            for line in facts.targets.lines[:1]
+        }
+        for part in self.parts if kept else ():
+            for step in part.finding.steps:
+                is_set = isinstance(step, Change) and (step.kind, step.field) == ("set", "price")
+                for name_hash in kept.keys() & getattr(step, "lines", ()) if is_set else ():
+                    part.finding.problem = (
+                        f"It changes “{kept[name_hash]}” twice, in different ways."
+                    )
 
     def _keep(self, part: Part) -> None:
         self.parts.append(part)
@@ -311,3 +331,11 @@ def _completed(
 def _line_added_by(step: Change | Operation) -> object:
     values = step.values
     return fold_name(values.name or ""), values.qty, values.price, values.section, values.date_start
+
+
+def _holds_a_price(facts: Facts) -> bool:
+    statement = facts.statement
+    is_dated = any(token.days for token in statement.passage.tokens)
+    is_priced = statement.has("price") and any(value.kind == "money" for value in facts.figures)
+    is_of_one = len(facts.targets.lines) == 1 and not statement.has("same", "old", "topic")
+    return statement.has("keep") and is_priced and is_of_one and not is_dated
