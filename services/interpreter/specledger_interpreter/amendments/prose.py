@@ -11,6 +11,7 @@ from specledger_interpreter.amendments.asides import claim_of, read_aside
 from specledger_interpreter.amendments.cancelling import read_cancellation
 from specledger_interpreter.amendments.changes import Basis, Change
 from specledger_interpreter.amendments.cues import ACTIONS
+from specledger_interpreter.amendments.doubtful_additions import weigh_addition
 from specledger_interpreter.amendments.effects import lines_of
 from specledger_interpreter.amendments.figures import read_figures, read_group_change
 from specledger_interpreter.amendments.findings import Facts, Finding, Option
@@ -230,7 +231,7 @@ def _read_change(facts: Facts, setting: Setting) -> Finding | None:
         amounts = _read_amounts(facts)
         finding = amounts if amounts and amounts.steps and not amounts.is_open else finding
     if finding:
-        return or_a_total(finding, facts)
+        return or_a_total(weigh_addition(finding, facts), facts)
     is_named = any(not target.doubt for target in facts.targets.named)
     if not is_named and (finding := read_group_change(facts)):
         return finding

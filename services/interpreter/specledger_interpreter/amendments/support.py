@@ -167,8 +167,10 @@ def _is_other_unit(value: Value, change: Change, line: Line, anchored: bool) -> 
             and billed not in (None, "once")
         )
         measures = value.unit not in (None, "piece", "pack", *own) and own - {"piece", "pack"}
-        measures = measures or (value.unit == "pair" and own <= {"piece"} and line.unit is not None)
-        return not anchored and bool((other_period and change.field == "price") or measures)
+        is_of_two = value.unit == "pair" and own <= {"piece"} and line.unit is not None
+        return not anchored and bool(
+            (other_period and change.field == "price") or measures or is_of_two
+        )
     unit = value.unit
     if unit in (None, "name", "piece", *own) or change.field == "periods":
         return (
