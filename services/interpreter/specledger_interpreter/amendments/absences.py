@@ -26,7 +26,7 @@ def about_a_missing_line(facts: Facts) -> Finding | None:
         return unnamed(Finding(doubt="unnamed"), facts)
     if words := _missing_row(facts) or _renamed(facts):
         return Finding(problem=f"It names “{words}”, which is not in the specification.")
-    if _may_cancel_a_paper(facts):
+    if _may_cancel_a_paper(facts) or _takes_back_a_move(facts):
         return Finding(
             doubt="It is not clear whether it cancels the whole of the earlier amendment."
         )
@@ -150,3 +150,12 @@ def _is_a_code(pair: tuple[Token, Token]) -> bool:
         and (other.text.isupper() or other.kind == "label")
         and not one.has("label", "plain")
     )
+
+
+def _takes_back_a_move(facts: Facts) -> bool:
+    """ "The increase agreed last year is annulled"."""
+    statement = facts.statement
+    voids = statement.where("void")
+    moves = [at for at in statement.where("up", "down", "changes") if voids and at < voids[0]]
+    is_past = statement.has("old", "assent", "added", "amendment", "past")
+    return bool(moves) and is_past and not statement.has("topic", "paper", "intent", "this")

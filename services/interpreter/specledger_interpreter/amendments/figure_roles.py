@@ -106,10 +106,11 @@ def _is_step(value: Value, statement: Statement, near: list[Token], after: list[
         and len(after) > 3
         and after[0].has("is")
         and after[1].has("add")
-        and any(t.has("price", "cost") for t in after[2:6])
+        and any(t.has("price", "cost", "sum") for t in after[2:6])
     ):
         # "85p is added to the price".
-        value.sign, value.field = 1, "price"
+        value.sign = 1
+        value.field = "price" if any(t.has("price", "cost") for t in after[2:6]) else "sum"
         return True
     if (
         value.kind == "money"

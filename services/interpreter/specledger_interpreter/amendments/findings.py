@@ -58,7 +58,8 @@ def _is_in_thousands(value: Value, lines: list[Line]) -> bool:
     """ "135 тыс. шт." of a line that is itself counted in thousands."""
     is_scaled = value.kind == "count" and ("тыс" in value.text or "thousand" in value.text)
     return is_scaled and any(
-        "тыс" in (line.unit or "") or (not line.unit and 0 < (line.qty or 0) * 200 < value.amount)
+        any(word in (line.unit or "") for word in ("тыс", "thousand", "000"))
+        or (not line.unit and 0 < (line.qty or 0) * 200 < value.amount)
         for line in lines
     )
 

@@ -111,6 +111,8 @@ def _comparisons(tokens: list[Token]) -> None:
         is_a_subject = any(t.has("modal") for t in tokens[at + 2 : at + 3])
         if after.text in ("drop", "drops") and (token.text == "per" or is_a_subject):
             after.cues = frozenset({"unit", "unit:piece"})
+        if after.text == "longer" and token.has("unit"):
+            after.cues = frozenset({"extra"})
         if token.has("twice"):
             token.kind, token.figure = "figure", replace(TWO, spelled=True)
 

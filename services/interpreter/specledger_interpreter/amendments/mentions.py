@@ -198,6 +198,13 @@ class _Finder:
         if len(among) > 1 and _is_a_size(self.tokens, at):
             key = key_of(token.text)
             return {h for h in among if key in map(key_of, atoms_of(self.lines[h].name))}
+        if (
+            token.text == "cut"
+            and at - 1 in self.taken
+            and not any(t.has("by", "to", "from") for t in after)
+        ):
+            # "Each grass cut".
+            return {h for h in among if "cutting" in self.lines[h].name.lower()}
         if not token.is_content:
             return set()
         beside = [token.text for token in self.tokens[max(at - 2, 0) : at + 3]]

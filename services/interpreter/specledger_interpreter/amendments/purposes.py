@@ -42,7 +42,12 @@ def decide(rows: Rows, classification: Classification) -> Finding:
     intro = rows.introduction
     if _is_beside_the_point(rows):
         return Finding(warnings=[_NO_EFFECT])
-    if finding := _informative(rows):
+    # "The second consignment" of goods that the contract has not had is an order.
+    is_brought = (
+        intro.has("put", "extra") or intro.says("bring") or _is_separate(rows, classification)
+    )
+    is_an_order = is_brought and not rows.matched and not intro.says("reference")
+    if not is_an_order and (finding := _informative(rows)):
         return finding
     if _lists_everything(rows) or (intro.voids_the_old and not intro.named):
         return _restated(rows)
@@ -97,6 +102,10 @@ def _informative(rows: Rows) -> Finding | None:
     may_close = not is_beside_changes and (intro.has("total") or intro.is_said_anywhere("closing"))
     is_past = is_history and (is_plain or is_current) and not may_close
     is_foreign = not rows.matched and not intro.has("add", "put", "extra", "restate")
+    is_priced = all(row.values.qty and row.values.price for row in rows.rows)
+    if is_priced and not rows.matched and intro.says("consignment"):
+        doubt = "The text does not say what the table is for."
+        return Finding([added(rows), Option()], doubt)
     if is_past or is_foreign or _is_old(rows) or (is_current and not rows.missing):
         return Finding(warnings=[_NO_EFFECT])
     finding = updated(rows)
