@@ -6,6 +6,7 @@ from specledger_common.lines import Line
 from specledger_common.reading import Classification
 from specledger_interpreter.amendments.findings import Finding, Option
 from specledger_interpreter.amendments.index import number_of
+from specledger_interpreter.amendments.introductions import Introduction
 from specledger_interpreter.amendments.matching import match_rows
 from specledger_interpreter.amendments.placing import (
     named_sections,
@@ -36,6 +37,7 @@ _SEPARATE_SERIES = ("specification", "order_form")
 _NO_EFFECT = "A table that only informs was given no effect."
 _SITE_NAME = re.compile(r" [«“\"]?[A-ZА-Я][a-zа-я]")
 _SWAPS = ("replace", "instead")
+_STRIKES = ("delete", "void", "end", "unsupplied")
 
 
 def decide(rows: Rows, classification: Classification) -> Finding:
@@ -83,7 +85,7 @@ def _is_beside_the_point(rows: Rows) -> bool:
     subjects = (t for t in intro.tokens if t.has("topic", "price", "qty", "cost", "goods"))
     subject = next(subjects, None)
     has_units = any(row.values.qty and row.values.price for row in rows.rows)
-    is_only_topic = not intro.has("price", "qty", "cost", "delete", "put", "extra")
+    is_only_topic = not intro.has("price", "qty", "cost", "delete", "end", "put", "extra")
     return subject is not None and subject.has("topic") and is_only_topic and not has_units
 
 
@@ -94,6 +96,8 @@ def _informative(rows: Rows) -> Finding | None:
     if not (is_history or is_reference) or rows.have_old_values or intro.has("add"):
         return None
     if is_reference and intro.has(*_SWAPS) and not _is_old(rows):
+        return None
+    if _ends_in_an_order(intro):
         return None
     is_beside_changes = any(found.steps for reading in intro.readings for found in reading.findings)
     is_current = not rows.unmatched and all(agrees(row, line) for row, line in rows.pairs)
@@ -106,12 +110,38 @@ def _informative(rows: Rows) -> Finding | None:
     if is_priced and not rows.matched and intro.says("consignment"):
         doubt = "The text does not say what the table is for."
         return Finding([added(rows), Option()], doubt)
-    if is_past or is_foreign or _is_old(rows) or (is_current and not rows.missing):
+    is_struck = intro.has(*_STRIKES) and not intro.voids_the_old and not intro.says("wish")
+    is_ordered = intro.has("restate", "rename", *_SWAPS) or (
+        intro.has("price") and intro.has("is", "new")
+    )
+    is_ordered = is_ordered or intro.says("bring") or intro.says("anew") or intro.has("since")
+    is_ordered = is_ordered or (intro.has("price") and intro.has("set"))
+    is_quiet = (is_past or is_foreign) and not is_ordered and not _is_said_in_passing(intro)
+    if (is_quiet or _is_old(rows) or (is_current and not rows.missing)) and not is_struck:
         return Finding(warnings=[_NO_EFFECT])
     finding = updated(rows)
     finding.options.append(Option())
     finding.doubt = finding.doubt or "The text does not say what the table is for."
     return finding
+
+
+def _ends_in_an_order(intro: Introduction) -> bool:
+    """ "Taking account of what was delivered, rows 2 and 4 are restated:"."""
+    tokens = tokenize(_last_phrase(intro))
+    orders = any(token.has("restate", "add", "up", "down", *_SWAPS, *_STRIKES) for token in tokens)
+    return orders and _is_said_in_passing(intro)
+
+
+def _is_said_in_passing(intro: Introduction) -> bool:
+    """The phrase that leads to the table does not itself call it a record."""
+    last = _last_phrase(intro)
+    is_a_record = says(last, "purpose.history") or says(last, "purpose.reference")
+    is_past = any(token.has("old", "told") for token in tokenize(last))
+    return last.endswith(":") and len(last.split()) > 2 and not (is_a_record or is_past)
+
+
+def _last_phrase(intro: Introduction) -> str:
+    return intro.sentences[-1].rpartition(", ")[2] if intro.sentences else ""
 
 
 def _is_old(rows: Rows) -> bool:
