@@ -121,7 +121,9 @@ def _may_cancel_a_paper(facts: Facts) -> bool:
         t.is_content or t.has("in", "by", "fronting", "unto", "to")
         for t in statement.passage.tokens[statement.places[0] : cited[0]]
     )
-    is_denied = bool(is_its_subject) and statement.has("not", "denied", "delete", "end")
+    is_denied = bool(is_its_subject) and any(
+        t.has("not", "denied", "delete", "end") and not t.has("number") for t in statement.tokens
+    )
     is_voided = statement.has("void") or (is_denied and not statement.has("topic", "logistics"))
     return bool(cited) and is_voided and not (is_this or is_brought or statement.keeps)
 

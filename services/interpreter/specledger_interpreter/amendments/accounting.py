@@ -13,6 +13,7 @@ from specledger_interpreter.amendments.values import Value
 Pair = tuple[LineValues | None, LineValues | None]
 
 _ZERO = Decimal(0)
+_TWINS_APART = 8
 _USUAL_RATES = tuple(Decimal(rate) / 100 for rate in (5, 7, 10, 15, 18, 19, 20, 21, 22, 23))
 
 
@@ -42,6 +43,17 @@ def unexplained(values: list[Value], used: set[int], pairs: list[Pair]) -> list[
 def may_be_a_total(value: Value) -> bool:
     is_no_price = not value.each and value.role != "old" and value.field != "price"
     return value.kind == "money" and (is_no_price or value.field == "total")
+
+
+def is_a_twin(value: Value, used: list[Value]) -> bool:
+    """ "£120 with tax (£110 without)": the second amount is the same price, and no total."""
+    return value.field is None and any(
+        price.basis
+        and value.basis not in (None, price.basis)
+        and abs(value.at - price.at) <= _TWINS_APART
+        and value.amount < 2 * price.amount
+        for price in used
+    )
 
 
 def is_loose(value: Value) -> bool:

@@ -15,7 +15,7 @@ def weigh_addition(finding: Finding, facts: Facts) -> Finding:
     if change.kind == "add" and _is_not_ordered(facts):
         finding.doubt = f"It does not say that “{name}” is a new line."
         finding.options.append(Option())
-    elif _counts_by_another_line(facts):
+    elif counts_by_another_line(facts):
         finding.problem = f"It gives no quantity for “{name}”."
     elif step := _price_that_is_a_step(change, facts):
         finding.problem = f"It is not clear what {step} stands for."
@@ -40,7 +40,7 @@ def _is_of_ordering(token: Token) -> bool:
     return token.has("put", "unsupplied") or token.text in ("added", "included", "включается")
 
 
-def _counts_by_another_line(facts: Facts) -> bool:
+def counts_by_another_line(facts: Facts) -> bool:
     """ "Two for each cabinet", "в том же количестве, что и столы"."""
     statement, tokens = facts.statement, facts.statement.passage.tokens
     lines = {target.first for target in facts.targets.named if target.lines and not target.doubt}

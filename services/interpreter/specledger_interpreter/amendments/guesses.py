@@ -35,7 +35,8 @@ def guesses(facts: Facts, own: Finding, reading: ClauseReading) -> list[Option]:
     readings = [changes] if own.problem and (changes := _own_changes(facts, own)) else []
     if not (_may_give_a_name(facts, own) or _is_borne_out(facts, own)):
         readings += islice(_readings(facts, _groups(facts, reading)), _MOST_GUESSES)
-        options += _as_nothing(facts)
+        # A line that is named in full is no background, and may change in what no total shows.
+        options += [] if own.in_full and not facts.figures else _as_nothing(facts)
     return options + [option for changes in readings if (option := _checked(changes, facts))]
 
 

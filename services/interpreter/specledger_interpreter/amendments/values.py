@@ -11,6 +11,7 @@ from specledger_interpreter.amendments.tokens import Token, starts_sentence
 from specledger_interpreter.amendments.value import TIME_UNITS, TWO_DECIMALS, ValueKind
 from specledger_interpreter.amendments.value import Value as Value
 
+_FARTHEST_PART = 5
 _MOST_ROWS_COUNTED = 20
 
 
@@ -34,9 +35,20 @@ def read_values(statement: Statement) -> list[Value]:
         if is_stated and first.kind != second.kind and first.role == "to":
             # "Rises to 30,000, at which the price is £1.78".
             second.sign = 0
+    for first, second in pairwise(values):
+        if _is_one_out_of(first, second, tokens):
+            second.incidental = False
     if len(values) > 1 and _sets_the_scene(values[0], values[1:], statement):
         values[0].incidental = True
     return values
+
+
+def _is_one_out_of(whole: Value, part: Value, tokens: list[Token]) -> bool:
+    """ "Of the five lamps, one is needed": that "one" is a count, and no article."""
+    is_among = any(token.has("among") for token in tokens[max(whole.at - 2, 0) : whole.at])
+    is_near = part.at - whole.at <= _FARTHEST_PART
+    is_priced = any(token.has("price", "cost", "each") for token in tokens[whole.at : part.at])
+    return is_among and is_near and not is_priced and whole.kind == part.kind == "count"
 
 
 def _sets_the_scene(value: Value, later: list[Value], statement: Statement) -> bool:
@@ -330,6 +342,8 @@ def _is_incidental(value: Value, token: Token, before: list[Token], after: list[
         value.role in ("to", "by", "old")
         or value.field == "qty"
         or any(t.has(*ACTIONS, "remain") for t in before[:1])
+        # "Only one" with no noun after it counts what was named before.
+        or (any(t.has("only") for t in before[:1]) and not any(t.is_content for t in after[:1]))
     )
     return (is_one and not acted_on) or (
         value.amount == 1 and any(other.has("each", "for") for other in before[:1])

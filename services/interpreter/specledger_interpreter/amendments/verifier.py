@@ -10,6 +10,7 @@ from specledger_common.lines import Line, LineValues, computed_sum
 from specledger_interpreter.amendments.accounting import (
     Pair,
     check_new_figures,
+    is_a_twin,
     is_explained,
     is_loose,
     kin_fields,
@@ -377,7 +378,8 @@ class _Check:
     def _figures_accounted(self) -> None:
         pairs = list(self.pairs.values())
         left = unexplained(self.facts.values, self.used, pairs)
-        totals = [value for value in left if may_be_a_total(value)]
+        used = [value for value in self.facts.values if value.at in self.used]
+        totals = [value for value in left if may_be_a_total(value) and not is_a_twin(value, used)]
         for value in left:
             if is_loose(value):
                 self.doubt(why_unexplained(value, pairs))

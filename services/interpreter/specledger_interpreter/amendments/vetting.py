@@ -12,6 +12,7 @@ from specledger_common.lines import Line, LineValues, computed_sum
 from specledger_interpreter.amendments.arithmetic import Unworkable, changed
 from specledger_interpreter.amendments.changes import Change
 from specledger_interpreter.amendments.cues import ACTIONS
+from specledger_interpreter.amendments.doubtful_additions import counts_by_another_line
 from specledger_interpreter.amendments.effects import lines_of
 from specledger_interpreter.amendments.findings import Facts, Finding, Option
 from specledger_interpreter.amendments.index import LineIndex
@@ -177,6 +178,8 @@ def _fault(changes: list[Change], facts: Facts) -> str | None:
     if unsure := next((c.values.sum for c in changes if _may_be_a_price(c.values, facts)), None):
         return f"It is not clear what {unsure:f} stands for."
     names = [change.values.name for change in changes if change.values.name]
+    if any(change.kind == "add" for change in changes) and counts_by_another_line(facts):
+        return "It counts the new line by another line."
     if len(set(map(fold_name, names))) < len(names):
         return "The model gives one name to two lines."
     unclear = next((name for name in names if not _is_whole_name(name, facts)), None)
