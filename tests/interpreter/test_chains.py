@@ -32,11 +32,16 @@ def test_the_corpus_needs_a_person_only_where_a_careful_reader_would(folder):
     ] == []
 
 
-def test_the_fresh_chains_seldom_need_a_person_where_a_careful_reader_would_not():
-    folders = chain_folders(pattern="fresh-*/*")
+@pytest.mark.parametrize(
+    ("pattern", "right", "flagged"), [("fresh-*/*", 1090, 28), ("mended/*", 580, 38)]
+)
+def test_the_other_chains_seldom_need_a_person_where_a_careful_reader_would_not(
+    pattern, right, flagged
+):
+    folders = chain_folders(pattern=pattern)
     verdicts = Counter(step.verdict for folder in folders for step in run_chain(folder))
-    assert verdicts["right"] > 690
-    assert verdicts["flagged"] <= 40
+    assert verdicts["right"] >= right
+    assert verdicts["flagged"] <= flagged
 
 
 def applied_amendments():
