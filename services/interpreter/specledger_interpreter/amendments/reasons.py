@@ -54,11 +54,19 @@ def _absolute_phrases(tokens: list[Token]) -> Iterator[range]:
         is_absolute = any(t.text == "having" and not t.has("void") for t in words) or (
             any(t.text == "being" for t in (words if opens else words[:1]))
         )
+        is_absolute = is_absolute or (opens and tokens[-1].text == ":" and _sets_the_scene(words))
         is_beside = tokens[end].text == "," if opens else tokens[start].text == ","
         is_finite = any(t.text in ("is", "are", "shall", "will") for t in words)
         has_terms = any(t.figure and (t.figure.currency or t.figure.percent) for t in words)
         if (is_purpose or is_absolute) and is_beside and not (is_finite or has_terms):
             yield range(start + 1, end)
+
+
+def _sets_the_scene(words: list[Token]) -> bool:
+    """ "With two more branches joining," counts what is no line."""
+    is_counted = len(words) > 3 and words[0].text == "With" and words[1].figure is not None
+    is_joining = any(token.text.endswith("ing") for token in words)
+    return is_counted and is_joining and not any(token.has("name", "unit") for token in words)
 
 
 def _sets_a_quantity(words: list[Token]) -> bool:

@@ -19,6 +19,7 @@ from specledger_interpreter.lemmas import analyse, cases_of
 _HAS_IT = {"with": True, "с": True, "со": True, "without": False, "no": False, "без": False}
 _ARTICLES = ("a", "an", "the")
 _MOST_LINES = 300
+_DISCONTINUED = re.compile(r"(?:снят|снимаем)\w+ с (?:производства|продажи|поддержки)")
 _PURPOSE = re.compile(r" (?:для|под|к|с|со|for|with) ")
 
 
@@ -279,7 +280,9 @@ def _with_these_words_together(mention: Mention, tokens: list[Token], index: Lin
 def _ends_a_phrase(tokens: list[Token], at: int) -> bool:
     """In "по спискам периодический осмотр" the name is in a case that hangs on no noun."""
     is_free = cases_of(tokens[at + 1].text.lower()) <= {"nomn", "accs"}
-    return is_free and not analyse(tokens[at].text).nominative
+    phrase = " ".join(token.text.lower() for token in tokens[max(at - 2, 0) : at + 1])
+    is_discontinued = _DISCONTINUED.fullmatch(phrase) is not None
+    return is_discontinued or (is_free and not analyse(tokens[at].text).nominative)
 
 
 def _heads_its_names(mention: Mention, tokens: list[Token], index: LineIndex) -> bool:

@@ -22,7 +22,7 @@ from specledger_interpreter.amendments.removals import DELETING
 from specledger_interpreter.amendments.statements import Statement
 from specledger_interpreter.amendments.support import units_of
 from specledger_interpreter.amendments.target import Target
-from specledger_interpreter.amendments.tokens import Token
+from specledger_interpreter.amendments.tokens import Token, starts_sentence
 from specledger_interpreter.amendments.verifier import verify
 from specledger_interpreter.lemmas import analyse, lemma
 
@@ -125,7 +125,8 @@ def _may_be_a_batch(change: Change, facts: Facts) -> bool:
     """ "25 tonnes have been supplied" tells of a part of the quantity."""
     lines = lines_of(change, facts.index) if change.field == "qty" else []
     is_less = any((change.amount or 0) < (line.qty or 0) for line in lines)
-    return change.kind == "set" and is_less and facts.statement.has("supply", "logistics")
+    is_of_a_part = facts.statement.has("supply", "logistics", "threshold", "ordinal", "portion")
+    return change.kind == "set" and is_less and is_of_a_part
 
 
 def _a_total_can_confirm(change: Change, facts: Facts) -> bool:
@@ -173,6 +174,8 @@ def _fault(changes: list[Change], facts: Facts) -> str | None:
     summed = [line for c in changes if c.field == "sum" for line in lines_of(c, facts.index)]
     if rated := next((line for line in summed if line.price and line.sum is None), None):
         return f"The model gives a sum to “{rated.name}”, which has only a rate."
+    if whole := _whole_taken_for_its_part(changes, facts):
+        return f"It is not clear what {whole} stands for."
     if all(change.field for change in changes) and _gives_way(facts):
         return "It also speaks of a replacement or a new name that could not be placed."
     if unsure := next((c.values.sum for c in changes if _may_be_a_price(c.values, facts)), None):
@@ -184,6 +187,17 @@ def _fault(changes: list[Change], facts: Facts) -> str | None:
         return "The model gives one name to two lines."
     unclear = next((name for name in names if not _is_whole_name(name, facts)), None)
     return unclear and f"It does not set off the new line's name, which seems to be “{unclear}”."
+
+
+def _whole_taken_for_its_part(changes: list[Change], facts: Facts) -> str | None:
+    """ "Of the two gates, only one is installed" does not set their number to two."""
+    tokens = facts.statement.passage.tokens
+    taken = {change.amount for change in changes if (change.kind, change.field) == ("set", "qty")}
+    for value in (value for value in facts.values if value.amount in taken):
+        before = range(max(value.at - 2, 0), value.at)
+        if any(tokens[at].has("among") and starts_sentence(tokens, at) for at in before):
+            return value.text
+    return None
 
 
 def _may_be_a_price(new: LineValues, facts: Facts) -> bool:
