@@ -20,7 +20,10 @@ test-deploy: $(INSTALLED)  ## deploy/ as plain processes, and a cluster that los
 	$(PYTEST) -m slow tests/deploy
 
 test-model: $(INSTALLED)  ## A real Ollama on both APIs, and the long runs with lying mocks
-	$(PYTEST) -m slow tests/model --ignore tests/model/test_small_model.py
+	$(PYTEST) -m slow tests/model --ignore tests/model/test_small_model.py -k "not every_wording"
+
+fuzz-model: $(INSTALLED)  ## Wrong answers made of each test clause's own figures, at length
+	$(PYTEST) -s -m slow tests/model/test_answers.py -k every_wording
 
 test-vision: $(INSTALLED)  ## The request about a listing's pictures, against a real Ollama with SmolVLM
 	$(PYTEST) -s -m slow tests/listings/test_ollama.py

@@ -101,9 +101,10 @@ def test_a_plausible_liar_costs_only_reviews(liar, every_clause):
 
 @pytest.mark.slow
 @pytest.mark.timeout(1200)
-def test_no_single_change_made_of_a_clauses_own_figures_passes_wrongly():
+@pytest.mark.parametrize("stride", [5, 1], ids=["a_fifth", "every_wording"])
+def test_no_single_change_made_of_a_clauses_own_figures_passes_wrongly(stride):
     passed, tried = [], 0
-    for case in WORDINGS + [case for case, _ in HARD]:
+    for case in WORDINGS[::stride] + [case for case, _ in HARD]:
         if question := asked_about(case):
             answers = some_single_changes(question, Random(case.text))
             passed += passing_quietly(case, question, answers)
