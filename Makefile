@@ -4,7 +4,7 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 PYTEST := $(BIN)/pytest -q
 
-.PHONY: test-vision test-model test-small-model demo test test-containers test-deploy test-install chaos chaos-short bench docs lint install
+.PHONY: fuzz-model test-vision test-model test-small-model demo test test-containers test-deploy test-install chaos chaos-short bench docs lint install
 
 demo: $(INSTALLED)  ## Run the example chain in a home that is thrown away
 	@home=$$(mktemp -d) && trap 'rm -rf "$$home"' EXIT && \

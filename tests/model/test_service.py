@@ -181,7 +181,13 @@ async def test_a_slow_model_holds_up_nothing_else_and_its_work_outlives_a_stop(i
     released.set()
     await until(lambda: not any(t.name.startswith("model") for t in threading.enumerate()))
     async with interpreter(model=None) as served:
-        assert all([questions(await proposal(served)) for _ in range(20)])
+        asked = 0
+        # The stop may cut off the easy clause's acknowledgement, so it may be read once more.
+        for _ in range(21):
+            asked += bool(questions(await proposal(served)))
+            if asked == 20:
+                break
+        assert asked == 20
 
 
 async def test_a_reading_that_keeps_failing_is_answered_with_the_failure(interpreter, monkeypatch):
